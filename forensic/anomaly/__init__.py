@@ -1,0 +1,1 @@
+"""Score node windows with a saved model."""

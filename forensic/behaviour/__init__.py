@@ -1,0 +1,1 @@
+"""Facts derived from the tables, with no verdict."""

@@ -1,0 +1,49 @@
+"""A case's tables together with everything derived from them, each worked out when first asked for."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from forensic.behaviour.catalogue import DERIVED_COLUMNS, DERIVED_TABLES
+from forensic.behaviour.locality import PRIVATE_NETWORKS
+from forensic.tables.addresses import Network
+from forensic.tables.case import Case
+from forensic.tables.frames import DTYPES
+
+
+class Facts:
+    def __init__(self, case: Case, local_networks: Iterable[Network] = PRIVATE_NETWORKS) -> None:
+        self.case = case
+        self.local_networks = tuple(local_networks)
+        self._columns = {name: frame.to_dict() for name, frame in case.tables.items()}
+
+    def has(self, table: str, *columns: str) -> bool:
+        """Whether the input supplies this table with these columns, or what they are derived from."""
+        if table in self._columns:
+            at_hand = self._columns[table].keys()
+        elif (derived := DERIVED_TABLES.get(table)) and all(self.has(t, *c) for t, c in derived.needs.items()):
+            at_hand = derived.table.by_name.keys()  # type: ignore[assignment]
+        else:
+            return False
+        return all(name in at_hand or self._can_derive(table, name) for name in columns)
+
+    def frame(self, table: str, columns: Iterable[str]) -> pl.DataFrame:
+        """These columns of a table, which `has` must allow. Rows are always in the same order."""
+        return pl.DataFrame([self.column(table, name) for name in dict.fromkeys(columns)])
+
+    def column(self, table: str, name: str) -> pl.Series:
+        if table not in self._columns:
+            self._columns[table] = DERIVED_TABLES[table].compute(self).to_dict()
+        columns = self._columns[table]
+        if name not in columns:
+            derived = DERIVED_COLUMNS[table, name]
+            needed = self.frame(table, derived.needs)
+            values = derived.compute(needed, self)
+            if isinstance(values, pl.Expr):
+                values = needed.with_columns(values.alias(name))[name]
+            columns[name] = values.cast(DTYPES[derived.column.kind]).alias(name)
+        return columns[name]
+
+    def _can_derive(self, table: str, name: str) -> bool:
+        derived = DERIVED_COLUMNS.get((table, name))
+        return derived is not None and self.has(table, *derived.needs)

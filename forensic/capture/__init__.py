@@ -1,0 +1,1 @@
+"""Bytes to packets to flows. Compiled by Cython, and run without the GIL."""

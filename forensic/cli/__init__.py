@@ -1,0 +1,1 @@
+"""Commands: arguments in, one library call, exit status out."""

@@ -1,0 +1,42 @@
+"""In a source checkout, recompile edited modules before they are imported."""
+
+import sys
+from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+
+
+def compiled_sources(package: Path) -> list[Path]:
+    """The modules that Cython compiles: those that import it."""
+    return [source for source in sorted(package.rglob("*.py")) if b"\nimport cython\n" in source.read_bytes()]
+
+
+def binary_of(source: Path) -> Path:
+    return source.with_suffix(EXTENSION_SUFFIXES[0])
+
+
+def rebuild_if_stale(package: Path = PACKAGE) -> None:
+    checkout = package.parent
+    if not (checkout / "setup.py").exists() or not (checkout / "rules").is_dir():
+        return
+    stamp = checkout / "build" / f"sources{EXTENSION_SUFFIXES[0]}.txt"
+    sources = compiled_sources(package)
+    edits = "".join(f"{path} {path.stat().st_mtime_ns}\n" for path in [*sources, *sorted(package.rglob("*.pxd"))])
+    if stamp.exists() and stamp.read_text() == edits and all(binary_of(source).exists() for source in sources):
+        return
+    # A binary hides the source of the same name, so one whose module is no longer compiled must go.
+    for binary in set(package.rglob(f"*{EXTENSION_SUFFIXES[0]}")) - set(map(binary_of, sources)):
+        binary.unlink()
+    _build(checkout)
+    stamp.parent.mkdir(exist_ok=True)
+    stamp.write_text(edits)
+
+
+def _build(checkout: Path) -> None:
+    import subprocess
+
+    command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace"]
+    build = subprocess.run(command, cwd=checkout, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    if build.returncode:
+        raise ImportError(f"the compiled modules are out of date and did not rebuild:\n{build.stdout}{build.stderr}")

@@ -1,0 +1,1 @@
+"""Make models. The only package that imports the learners."""

@@ -1,0 +1,1 @@
+"""Signatures: Sigma rules compiled to Polars, and indicators."""

@@ -1,0 +1,1 @@
+"""The report document, for people and for programs."""

@@ -1,0 +1,1 @@
+"""The tables that every stage shares, and the case that holds them."""

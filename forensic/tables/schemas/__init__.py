@@ -1,0 +1,32 @@
+"""Every table that an input can fill. Names follow Zeek's logs where Zeek has the log."""
+
+from forensic.tables.columns import Table
+from forensic.tables.schemas import dialogues, encryption, flows, industrial, naming, web, windows
+
+TABLES: dict[str, Table] = {
+    table.name: table
+    for table in (
+        flows.CONN,
+        flows.ARP,
+        flows.ICMP,
+        naming.DNS,
+        naming.DHCP,
+        web.HTTP,
+        encryption.SSL,
+        encryption.X509,
+        encryption.QUIC,
+        encryption.SSH,
+        dialogues.FTP,
+        dialogues.SMTP,
+        dialogues.IRC,
+        dialogues.TELNET,
+        windows.RDP,
+        windows.NTLM,
+        windows.KERBEROS,
+        windows.SMB_MAPPING,
+        windows.SMB_FILES,
+        windows.DCE_RPC,
+        windows.LDAP_SEARCH,
+        industrial.MODBUS,
+    )
+}

@@ -1,0 +1,65 @@
+"""Protocols that name hosts and give them addresses."""
+
+from forensic.tables.columns import Column, Kind, Table
+from forensic.tables.schemas.common import FRAME, MESSAGE, PROTO, TS, VLAN
+
+DNS = Table(
+    "dns",
+    "One row for each DNS, mDNS, LLMNR or NetBIOS name query with its reply, or for a reply that stands alone",
+    (
+        *MESSAGE,
+        PROTO,
+        VLAN,
+        Column("trans_id", Kind.SMALL, "Transaction id"),
+        Column("rtt", Kind.REAL, "Seconds until the reply"),
+        Column("query", Kind.TEXT, "The name asked for, in lower case; NetBIOS names decoded, in capitals"),
+        Column("qclass", Kind.SMALL, "Query class"),
+        Column("qclass_name", Kind.LABEL, "Its name"),
+        Column("qtype", Kind.SMALL, "Query type"),
+        Column("qtype_name", Kind.LABEL, "Its name: A, TXT, ..."),
+        Column("rcode", Kind.SMALL, "Reply code"),
+        Column("rcode_name", Kind.LABEL, "Its name: NOERROR, NXDOMAIN, ..."),
+        Column("AA", Kind.FLAG, "Authoritative answer"),
+        Column("TC", Kind.FLAG, "Truncated"),
+        Column("RD", Kind.FLAG, "Recursion desired"),
+        Column("RA", Kind.FLAG, "Recursion available"),
+        Column("Z", Kind.SMALL, "The reserved, AD and CD bits"),
+        Column("answers", Kind.TEXTS, "The answer section, a text for each record"),
+        Column("TTLs", Kind.REALS, "Each answer's lifetime in seconds"),
+        Column("rejected", Kind.FLAG, "The server refused or gave no records"),
+        Column("opcode", Kind.SMALL, "Operation"),
+        Column("opcode_name", Kind.LABEL, "Its name"),
+        Column("asked", Kind.FLAG, "Whether the query itself was seen"),
+        Column("answer_len", Kind.SMALL, "Bytes of record data in the answer section"),
+        Column("answered_by", Kind.ADDRESS, "Who sent the reply"),
+        Column("answered_by_mac", Kind.ADDRESS, "The reply frame's source"),
+        Column("conflicting", Kind.FLAG, "A second reply to the same query, with other answers"),
+    ),
+)
+
+DHCP = Table(
+    "dhcp",
+    "One row for each DHCP transaction",
+    (
+        TS,
+        FRAME,
+        VLAN,
+        Column("client_addr", Kind.ADDRESS, "The client's address, if it had one"),
+        Column("server_addr", Kind.ADDRESS, "The server that answered"),
+        Column("mac", Kind.ADDRESS, "The client's hardware address, as the message gives it"),
+        Column("host_name", Kind.TEXT, "The client's name"),
+        Column("client_fqdn", Kind.TEXT, "The client's full name"),
+        Column("domain", Kind.TEXT, "The domain that the server gave"),
+        Column("requested_addr", Kind.ADDRESS, "The address asked for"),
+        Column("assigned_addr", Kind.ADDRESS, "The address given"),
+        Column("lease_time", Kind.REAL, "Seconds of lease"),
+        Column("client_message", Kind.TEXT, "Why the client declined"),
+        Column("server_message", Kind.TEXT, "Why the server refused"),
+        Column("msg_types", Kind.TEXTS, "The messages in order: DISCOVER, OFFER, REQUEST, ACK, ..."),
+        Column("duration", Kind.REAL, "Seconds from the first message to the last"),
+        Column("src_mac", Kind.ADDRESS, "Source of the client's frames"),
+        Column("server_mac", Kind.ADDRESS, "Source of the server's frames"),
+        Column("servers", Kind.TEXTS, "Every server that answered, in order"),
+        Column("routers", Kind.TEXTS, "The routers that each of those servers gave, joined by spaces"),
+    ),
+)

@@ -1,0 +1,1 @@
+"""Findings to ranked nodes: one report document."""

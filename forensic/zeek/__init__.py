@@ -1,0 +1,1 @@
+"""Zeek as a way in: read its logs, or run it."""
