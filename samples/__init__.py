@@ -1,0 +1,1 @@
+"""Small captures of our own making, and the code that writes them."""
