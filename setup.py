@@ -13,6 +13,7 @@ OPTIMISE = [] if os.name == "nt" else ["-O2", "-g0"]
 DIRECTIVES = {
     "language_level": 3,
     "cdivision": True,
+    "infer_types": True,
     # Code that runs without the GIL cannot raise, and checking for it would take the GIL on every call.
     "legacy_implicit_noexcept": True,
     "auto_pickle": False,
