@@ -9,7 +9,7 @@ from setuptools import Extension, find_packages, setup
 
 ROOT = Path(__file__).parent
 BUNDLED = ["rules", "zeek_scripts"]
-OPTIMISE = [] if os.name == "nt" else ["-O2", "-g0"]
+OPTIMISE = [] if os.name == "nt" else ["-O2", "-g0", "-fwrapv", "-fno-strict-aliasing", "-w"]
 DIRECTIVES = {
     "language_level": 3,
     "cdivision": True,

@@ -30,7 +30,7 @@ class _Decompressed(io.RawIOBase):
 
     def __init__(self, read: Callable[[int], bytes], failures: tuple[type[Exception], ...]) -> None:
         self._read = read
-        self._failures = (EOFError, OSError, *failures)
+        self._failures: tuple[type[Exception], ...] = (EOFError, OSError, *failures)
 
     def readable(self) -> bool:
         return True

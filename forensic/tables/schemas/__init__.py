@@ -7,6 +7,7 @@ TABLES: dict[str, Table] = {
     table.name: table
     for table in (
         flows.CONN,
+        flows.BURST,
         flows.ARP,
         flows.ICMP,
         naming.DNS,

@@ -15,6 +15,7 @@ SSL = Table(
         Column("next_protocol", Kind.LABEL, "The application protocol that the server chose"),
         Column("established", Kind.FLAG, "The handshake finished"),
         Column("cert_chain_fps", Kind.TEXTS, "SHA-256 of the server's certificates, which joins `x509`"),
+        Column("client_cert_chain_fps", Kind.TEXTS, "The same for the client's"),
         Column("client_alpn", Kind.LABEL, "The first application protocol that the client offered"),
         Column("ja3", Kind.LABEL, "JA3 fingerprint of the client"),
         Column("ja3s", Kind.LABEL, "JA3S fingerprint of the server"),

@@ -41,6 +41,17 @@ CONN = Table(
     ),
 )
 
+BURST = Table(
+    "burst",
+    "One row each time that data flows again in a connection, after half a second or more without any",
+    (
+        *MESSAGE,
+        Column("interval", Kind.REAL, "Seconds since the burst before it began"),
+        Column("is_orig", Kind.FLAG, "The originator broke the silence"),
+        Column("size", Kind.SMALL, "Payload bytes in its first packet"),
+    ),
+)
+
 ARP = Table(
     "arp",
     "One row for each ARP message",

@@ -1,0 +1,240 @@
+"""The open flows: which one a packet belongs to, and when one is over."""
+
+import cython
+from cython.cimports.forensic.capture.conn import ConnWriter
+from cython.cimports.forensic.capture.flow import Flow, FlowKey, Side, add_history, flip, uses_port
+from cython.cimports.forensic.capture.keys import secret_hash
+from cython.cimports.forensic.capture.memory import allocate, append, release
+from cython.cimports.forensic.capture.mirrors import MirrorFilter
+from cython.cimports.forensic.capture.packet import SECOND, SYN, TCP, UDP, Packet, payload_size
+from cython.cimports.forensic.capture.ports import comes_from_server
+from cython.cimports.forensic.capture.streams import Streams
+from cython.cimports.forensic.capture.tcp import reuses_ports, track_segment
+from cython.cimports.forensic.capture.wire import Int, Octets, be32, octets
+from cython.cimports.libc.stdlib import free
+from cython.cimports.libc.string import memcmp, memcpy, memset
+
+MOST_OPEN_FLOWS = 1 << 19  # beyond this, the oldest that have had only one packet are ended
+
+_MOST_OPEN = cython.declare(Int, MOST_OPEN_FLOWS)
+_IDLE_LIMIT = cython.declare(Int, 60 * SECOND)
+_NAME_SERVICE_TIMER = cython.declare(Int, 10 * SECOND)
+_SWEEP_PACKETS = cython.declare(Int, 16384)
+_NEVER = cython.declare(Int, 1 << 62)
+
+
+@cython.cclass
+class Flows:
+    def __init__(self, streams: Streams, mirrors: MirrorFilter) -> None:
+        self.writer = ConnWriter()
+        self._streams = streams
+        self._mirrors = mirrors
+        self._until_sweep = _SWEEP_PACKETS
+        self._rehash(1024)
+
+    def __dealloc__(self) -> None:
+        for index in range(_open_count(self)):
+            free(_open_flows(self)[index])
+        while self._spare:
+            spare, self._spare = self._spare, self._spare.next
+            free(spare)
+        release(cython.address(self._open))
+        free(self._buckets)
+
+    def add(self, packet: cython.pointer[Packet]) -> cython.pointer[Flow]:
+        """Count a packet and pass on its payload. Gives NULL for a mirror port's second copy."""
+        self._tick(packet.time)
+        key = cython.declare(FlowKey)
+        sender = _fill_key(cython.address(key), packet)
+        hashed: Int = secret_hash(octets(cython.address(key), cython.sizeof(FlowKey))) >> 32
+        flow = self._buckets[hashed & (self._bucket_count - 1)]
+        while flow and memcmp(cython.address(flow.key), cython.address(key), cython.sizeof(FlowKey)):
+            flow = flow.next
+        if flow and _is_over(flow, sender, packet):
+            self._end(flow)
+            flow = cython.NULL
+        if not flow:
+            flow = self._begin(cython.address(key), hashed, sender, packet)
+        if self._mirrors.is_copy_in_flow(flow.sides + sender, packet):
+            return cython.NULL
+        _count(flow, sender, packet)
+        if packet.protocol == TCP:
+            has_news: cython.bint = track_segment(flow, sender, packet)
+        else:
+            has_news: cython.bint = _track_datagram(flow, sender, packet)
+        if has_news:
+            self.writer.note_data(flow, sender, packet)
+        if not flow.ignored:
+            self._streams.deliver(flow, sender, packet)
+        return flow
+
+    def end_all(self) -> cython.void:
+        self._sweep(_NEVER, 0)
+
+    def _begin(
+        self, key: cython.pointer[FlowKey], hashed: Int, sender: Int, packet: cython.pointer[Packet]
+    ) -> cython.pointer[Flow]:
+        if _open_count(self) >= self._bucket_count:
+            self._rehash(4 * self._bucket_count)
+        flow = self._spare
+        if flow:
+            self._spare = flow.next
+            memset(flow, 0, cython.sizeof(Flow))
+        else:
+            flow = cython.cast(cython.pointer[Flow], allocate(cython.sizeof(Flow)))
+        append(cython.address(self._open), octets(cython.address(flow), cython.sizeof(cython.p_void)))
+        bucket = self._buckets + (hashed & (self._bucket_count - 1))
+        flow.key, flow.hash, flow.next = key[0], hashed, bucket[0]
+        bucket[0] = flow
+        flow.start = flow.end = flow.latest = packet.time
+        flow.idle_limit, flow.deadline = _IDLE_LIMIT, packet.time + _IDLE_LIMIT
+        flow.originator = sender
+        _set_mac(flow.sides + 1 - sender, packet.destination_mac)
+        if comes_from_server(packet):
+            flip(flow)
+        flow.row = self.writer.begin(packet)
+        return flow
+
+    def _end(self, flow: cython.pointer[Flow]) -> cython.void:
+        """It stays in `_open`, marked by its row, until the next sweep."""
+        self._streams.close(flow)
+        self.writer.finish(flow)
+        flow.row = -1
+        link = self._buckets + (flow.hash & (self._bucket_count - 1))
+        while link[0] != flow:
+            link = cython.address(link[0].next)
+        link[0] = flow.next
+
+    def _tick(self, time: Int) -> cython.void:
+        # Sweeps go by packet count, so that neither the size of a batch nor of a file changes a result.
+        self._until_sweep -= 1
+        if self._until_sweep == 256:
+            self._recent_time = time
+        elif not self._until_sweep:
+            count = _open_count(self)
+            # The earlier of two times, or one wild timestamp would end every flow.
+            self._sweep(min(time, self._recent_time) - SECOND, count // 2 if count > _MOST_OPEN else 0)
+            self._until_sweep = max(_SWEEP_PACKETS, _open_count(self))
+
+    def _sweep(self, time: Int, evict_before: Int) -> cython.void:
+        flows = _open_flows(self)
+        kept: Int = 0
+        for index in range(_open_count(self)):
+            flow = flows[index]
+            if flow.row >= 0 and time >= flow.deadline:
+                self._end(flow)
+            elif flow.row >= 0 and index < evict_before and flow.sides[0].packets + flow.sides[1].packets == 1:
+                self.ended_early += 1
+                self._end(flow)
+            if flow.row < 0:
+                flow.next, self._spare = self._spare, flow
+            else:
+                flows[kept] = flow
+                kept += 1
+        self._open.size = kept * cython.sizeof(cython.p_void)
+
+    def _rehash(self, bucket_count: Int) -> cython.void:
+        free(self._buckets)
+        self._buckets = cython.cast(
+            cython.pointer[cython.pointer[Flow]], allocate(bucket_count * cython.sizeof(cython.p_void))
+        )
+        self._bucket_count = bucket_count
+        for index in range(_open_count(self)):
+            flow = _open_flows(self)[index]
+            if flow.row >= 0:
+                bucket = self._buckets + (flow.hash & (bucket_count - 1))
+                flow.next, bucket[0] = bucket[0], flow
+
+
+@cython.cfunc
+@cython.nogil
+@cython.inline
+def _open_flows(flows: Flows) -> cython.pointer[cython.pointer[Flow]]:
+    return cython.cast(cython.pointer[cython.pointer[Flow]], flows._open.data)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.inline
+def _open_count(flows: Flows) -> Int:
+    return flows._open.size // cython.sizeof(cython.p_void)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.inline
+def _fill_key(key: cython.pointer[FlowKey], packet: cython.pointer[Packet]) -> Int:
+    """Gives the side that sent the packet."""
+    memset(key, 0, cython.sizeof(FlowKey))
+    is_ipv4: cython.bint = packet.source.size == 4
+    order: Int
+    if is_ipv4:
+        order = be32(packet.source, 0) - be32(packet.destination, 0)
+    else:
+        order = memcmp(packet.source.data, packet.destination.data, 16)
+    sender: Int = (order or packet.source_port - packet.destination_port) > 0
+    # Copies of a constant size compile to single moves.
+    if is_ipv4:
+        memcpy(key.addresses + 4 * sender, packet.source.data, 4)
+        memcpy(key.addresses + 4 - 4 * sender, packet.destination.data, 4)
+    else:
+        memcpy(key.addresses + 4 * sender, packet.source.data, 16)
+        memcpy(key.addresses + 4 - 4 * sender, packet.destination.data, 16)
+    key.ports[sender], key.ports[1 - sender] = packet.source_port, packet.destination_port
+    key.protocol, key.address_size = packet.protocol, packet.source.size
+    key.one_way = sender + 1 if packet.one_way else 0
+    return sender
+
+
+@cython.cfunc
+@cython.nogil
+@cython.inline
+def _is_over(flow: cython.pointer[Flow], sender: Int, packet: cython.pointer[Packet]) -> cython.bint:
+    if packet.time >= flow.deadline or packet.time < flow.start - flow.idle_limit:
+        return True
+    return packet.flags & SYN != 0 and reuses_ports(flow, sender, packet)
+
+
+@cython.cfunc
+@cython.nogil
+def _set_mac(side: cython.pointer[Side], mac: Octets) -> cython.void:
+    if 0 < mac.size <= 8:
+        memcpy(side.mac, mac.data, mac.size)
+        side.mac_size = mac.size
+
+
+@cython.cfunc
+@cython.nogil
+@cython.inline
+def _count(flow: cython.pointer[Flow], sender: Int, packet: cython.pointer[Packet]) -> cython.void:
+    side = flow.sides + sender
+    if not side.packets:
+        side.ttl = packet.ttl
+        _set_mac(side, packet.source_mac)
+    side.packets += 1
+    side.ip_bytes += packet.ip_length
+    side.data_packets += payload_size(packet) > 0
+    side.payload_bytes += payload_size(packet)
+    flow.size_squares += cython.cast(cython.double, packet.ip_length) * packet.ip_length
+    flow.largest = max(flow.largest, min(packet.ip_length, 0x7FFFFFFF))
+    gap: Int = max(0, packet.time - flow.latest)
+    flow.gap_sum += gap
+    flow.gap_squares += cython.cast(cython.double, gap) * gap
+    flow.longest_gap = max(flow.longest_gap, gap)
+    flow.latest, flow.last_frame = packet.time, max(flow.last_frame, packet.frame)
+
+
+@cython.cfunc
+@cython.nogil
+def _track_datagram(flow: cython.pointer[Flow], sender: Int, packet: cython.pointer[Packet]) -> cython.bint:
+    flow.end = max(flow.end, packet.time)
+    flow.deadline = flow.end + flow.idle_limit
+    if packet.protocol != UDP:
+        return False
+    if flow.sides[sender].packets == 1:
+        add_history(flow, sender, ord("D"))
+    if uses_port(flow, 53) or uses_port(flow, 137) or uses_port(flow, 5353) or uses_port(flow, 5355):
+        # Zeek looks at name-service flows every ten seconds, and ends those that have been idle for nine.
+        looks = (flow.end + _NAME_SERVICE_TIMER - SECOND - flow.start - 1) // _NAME_SERVICE_TIMER + 1
+        flow.deadline = flow.start + looks * _NAME_SERVICE_TIMER
+    return payload_size(packet) > 0

@@ -1,0 +1,3 @@
+from forensic.capture.packet cimport Packet
+
+cdef void unwrap_links(Packet* packet) noexcept nogil

@@ -1,0 +1,44 @@
+"""Drop the second copy that a mirror port makes of each packet, even where its TTL, MACs or VLAN differ."""
+
+import cython
+from cython.cimports.forensic.capture.flow import Side
+from cython.cimports.forensic.capture.keys import fixed_hash
+from cython.cimports.forensic.capture.mirrors import REMEMBERED
+from cython.cimports.forensic.capture.packet import Packet
+from cython.cimports.forensic.capture.wire import Int, first
+from cython.cimports.libc.stdint import uint64_t
+
+_MOST_MICROSECONDS_APART = cython.declare(Int, 1000)
+_OPENING_PACKETS = cython.declare(Int, 3)
+
+
+@cython.cclass
+class MirrorFilter:
+    def is_copy_in_flow(self, side: cython.pointer[Side], packet: cython.pointer[Packet]) -> cython.bint:
+        """A mirror doubles a flow from its first packet. Identical packets later on are the sender's own doing."""
+        if side.packets > _OPENING_PACKETS and not side.mirrored:
+            return False
+        seed = fixed_hash(packet.source, fixed_hash(packet.destination, packet.ip_id << 32 | packet.ip_length))
+        fingerprint = fixed_hash(first(packet.segment, 96), seed)
+        if not side.packets:
+            side.opening = fingerprint
+        if not side.packets or not (side.mirrored or side.opening == cython.cast(cython.uint, fingerprint)):
+            self._remember(fingerprint, packet.time)
+            return False
+        is_copy: cython.bint = self.is_copy(fingerprint, packet.time)
+        side.mirrored |= is_copy
+        return is_copy
+
+    def is_copy(self, fingerprint: uint64_t, time: Int) -> cython.bint:
+        sighting = cython.address(self._sightings[fingerprint % REMEMBERED])
+        if sighting.fingerprint == fingerprint and 0 <= time - sighting.time <= _MOST_MICROSECONDS_APART:
+            # One copy for each original, so that a flood of identical packets is still a flood.
+            sighting.fingerprint = 0
+            self.copies += 1
+            return True
+        self._remember(fingerprint, time)
+        return False
+
+    def _remember(self, fingerprint: uint64_t, time: Int) -> cython.void:
+        sighting = cython.address(self._sightings[fingerprint % REMEMBERED])
+        sighting.fingerprint, sighting.time = fingerprint, time

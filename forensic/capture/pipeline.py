@@ -1,0 +1,183 @@
+"""The per-packet loop: a batch of a file's bytes in, rows out."""
+
+import cython
+from cython.cimports.forensic.capture.containers import Records
+from cython.cimports.forensic.capture.flow import add_service
+from cython.cimports.forensic.capture.flows import Flows
+from cython.cimports.forensic.capture.fragments import Fragments
+from cython.cimports.forensic.capture.keys import fixed_hash
+from cython.cimports.forensic.capture.links import unwrap_links
+from cython.cimports.forensic.capture.mirrors import MirrorFilter
+from cython.cimports.forensic.capture.network import read_ip, read_transport, skip_extensions
+from cython.cimports.forensic.capture.packet import (
+    ARP,
+    ENCRYPTED_WIFI,
+    IPV4,
+    IPV6,
+    LINK,
+    LLC,
+    MALFORMED,
+    OTHER,
+    SECOND,
+    UDP,
+    Packet,
+)
+from cython.cimports.forensic.capture.sessions import Reader
+from cython.cimports.forensic.capture.streams import Streams
+from cython.cimports.forensic.capture.tunnels import enter_ip_tunnel, enter_udp_tunnel
+from cython.cimports.forensic.capture.wire import Int, first, octets
+
+from forensic.capture.tally import Tally
+
+DEEPEST_TUNNEL = 8
+
+_DEEPEST = cython.declare(Int, DEEPEST_TUNNEL)
+_LINK_TYPES = cython.declare(Int, 512)  # counted one by one; any higher type counts as the last
+
+
+@cython.final
+@cython.cclass
+class Pipeline:
+    _records: Records
+    _fragments: Fragments
+    _mirrors: MirrorFilter
+    _reader: Reader
+    _flows: Flows
+    _earliest: Int
+    _latest: Int
+    _previous: Int
+    _steps_back: Int
+    _malformed: Int
+    _snapped: Int
+    _encrypted: Int
+    _too_deep: Int
+    _unknown_links: Int[512]
+
+    def __init__(self, parsers: list) -> None:  # type: ignore[type-arg]
+        self._records = Records()
+        self._fragments = Fragments()
+        self._mirrors = MirrorFilter()
+        self._reader = Reader(parsers)
+        self._flows = Flows(Streams(self._reader), self._mirrors)
+        self._latest = -1
+
+    @property
+    def frames(self) -> int:
+        return self._records.frames
+
+    def feed(self, batch: cython.const[cython.uchar][::1]) -> int:
+        """Gives how many bytes were used. The rest, a part of a record, must start the next batch."""
+        packet = cython.declare(Packet)
+        self._records.unread = octets(cython.address(batch[0]), batch.shape[0])
+        with cython.nogil:
+            while self._records.next(cython.address(packet)):
+                if packet.layer != OTHER:
+                    self._note_time(packet.time)
+                    self._snapped += packet.uncaptured > 4  # a stripped frame check sequence is no loss
+                    self._dissect(cython.address(packet), 0)
+                if self._fragments.is_full():
+                    self._give_up_fragments()
+        return batch.shape[0] - self._records.unread.size
+
+    def finish(self) -> list:  # type: ignore[type-arg]
+        """Gives the rows of every table, `conn` first."""
+        with cython.nogil:
+            self._flows.end_all()
+            self._give_up_fragments()
+            self._flows.end_all()
+        tables = [self._flows.writer.conn, self._flows.writer.burst]
+        for parser in self._reader.parsers:
+            parser.finish()
+            tables += parser.tables
+        return tables
+
+    def tally(self) -> Tally:
+        return Tally(
+            frames=self._records.frames,
+            span=(self._earliest, self._latest) if self._latest >= 0 else None,
+            damaged_bytes=self._records.damaged_bytes,
+            unknown_links={link: self._unknown_links[link] for link in range(_LINK_TYPES) if self._unknown_links[link]},
+            malformed=self._malformed + self._records.undeclared,
+            snapped=self._snapped,
+            encrypted=self._encrypted,
+            too_deep=self._too_deep,
+            steps_back=self._steps_back,
+            copies=self._mirrors.copies,
+            incomplete=self._fragments.incomplete,
+            overlong=self._reader.overlong,
+            one_sided=self._flows.writer.one_sided,
+            ended_early=self._flows.ended_early,
+        )
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.inline
+    def _note_time(self, time: Int) -> cython.void:
+        self._earliest = time if self._latest < 0 else min(self._earliest, time)
+        self._latest = max(self._latest, time)
+        self._steps_back += time < self._previous - SECOND
+        self._previous = time
+
+    @cython.cfunc
+    @cython.nogil
+    def _dissect(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
+        unwrap_links(packet)
+        if packet.layer not in (IPV4, IPV6):
+            self._read_other(packet)
+        elif not read_ip(packet):
+            self._malformed += 1
+        elif not (packet.more_fragments or packet.fragment_offset):
+            self._read_datagram(packet, depth)
+        elif not self._is_copy(packet, packet.ip_id << 16 | packet.fragment_offset) and self._fragments.add(packet):
+            self._read_reassembled(packet, depth)
+
+    @cython.cfunc
+    @cython.nogil
+    def _read_reassembled(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
+        if packet.source.size == 4 or skip_extensions(packet):
+            self._read_datagram(packet, depth)
+        else:
+            self._malformed += 1
+
+    @cython.cfunc
+    @cython.nogil
+    def _read_datagram(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
+        if not enter_ip_tunnel(packet):
+            if not read_transport(packet):
+                self._malformed += 1
+                return
+            flow = self._flows.add(packet)
+            tunnel = enter_udp_tunnel(packet) if flow and packet.protocol == UDP else cython.NULL
+            if not tunnel:
+                return
+            add_service(flow, tunnel)
+        if depth < _DEEPEST:
+            self._dissect(packet, depth + 1)
+        else:
+            self._too_deep += 1
+
+    @cython.cfunc
+    @cython.nogil
+    def _read_other(self, packet: cython.pointer[Packet]) -> cython.void:
+        if packet.layer == MALFORMED:
+            self._malformed += 1
+        elif packet.layer == ENCRYPTED_WIFI:
+            self._encrypted += 1
+        elif packet.layer == ARP and self._is_copy(packet, 0):
+            return
+        elif not self._reader.read_frame(packet) and LINK <= packet.layer < LLC:
+            self._unknown_links[min(packet.layer - LINK, _LINK_TYPES - 1)] += 1
+
+    @cython.cfunc
+    @cython.nogil
+    def _is_copy(self, packet: cython.pointer[Packet], seed: Int) -> cython.bint:
+        """For what belongs to no flow."""
+        return self._mirrors.is_copy(fixed_hash(first(packet.rest, 28), seed), packet.time)
+
+    @cython.cfunc
+    @cython.nogil
+    def _give_up_fragments(self) -> cython.void:
+        packet = cython.declare(Packet)
+        while self._fragments.give_up_next(cython.address(packet)):
+            # What it carries is cut short, and could only add fragments to those being given up.
+            self._read_reassembled(cython.address(packet), _DEEPEST)

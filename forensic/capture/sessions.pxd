@@ -1,0 +1,55 @@
+cimport cython
+from cpython.object cimport PyObject
+
+from forensic.capture.flow cimport Flow
+from forensic.capture.memory cimport Buffer
+from forensic.capture.packet cimport Packet
+from forensic.capture.parser cimport Role, Session
+from forensic.capture.wire cimport Int, Octets
+
+cdef enum:
+    MOST_PARSERS = 64
+
+ctypedef struct Segment:
+    Segment* later
+    Int start
+    Int size  # on the wire; `data` may be shorter
+    Int follows  # how far the other direction had come when this was sent
+    Int time
+    Int frame
+    Octets data
+
+ctypedef struct Direction:
+    Int next  # the position of the first byte not yet passed on
+    Int excused  # bytes before this are no longer waited for by the other direction
+    Segment* held
+    Segment* last_held
+    Int held_count
+    Buffer unread
+    Int to_skip
+    bint adrift
+
+ctypedef struct Conversation:
+    Session session
+    PyObject* parser
+    Int client  # the side that the parser takes for the client
+    Direction directions[2]
+
+cdef Conversation* conversation_of(Flow* flow) noexcept nogil
+
+@cython.final
+cdef class Reader:
+    cdef readonly list parsers
+    cdef readonly Int overlong
+    cdef PyObject* _parsers[MOST_PARSERS]
+    cdef Int _parser_count
+
+    cdef bint read_frame(self, Packet* packet) noexcept nogil
+    cdef void read_datagram(self, Flow* flow, Int sender, Packet* packet) noexcept nogil
+    cdef void read_stream(self, Conversation* talk, Int sender, Octets data) noexcept nogil
+    cdef void miss(self, Conversation* talk, Int sender, Int size) noexcept nogil
+    cdef void close(self, Conversation* talk) noexcept nogil
+    cdef bint _recognise(self, Flow* flow, Int sender, Octets data) noexcept nogil
+    cdef Int _consume(self, Conversation* talk, Int sender, Octets data, Int earlier) noexcept nogil
+    cdef void _interrupt(self, Conversation* talk, Int sender) noexcept nogil
+    cdef void _dismiss_parser(self, Conversation* talk) noexcept nogil

@@ -1,0 +1,166 @@
+"""Find the parser for a flow by its content, and feed it."""
+
+import cython
+from cython.cimports.cpython.object import PyObject
+from cython.cimports.forensic.capture.flow import Flow, flip
+from cython.cimports.forensic.capture.memory import allocate, append, contents, drop_front, release
+from cython.cimports.forensic.capture.packet import TCP, Packet
+from cython.cimports.forensic.capture.parser import CLIENT, EITHER, LONGEST_MESSAGE, STRANGER, Parser
+from cython.cimports.forensic.capture.sessions import MOST_PARSERS, Conversation
+from cython.cimports.forensic.capture.wire import Int, Octets, after
+from cython.cimports.libc.stdlib import free
+from cython.cimports.libc.string import memset
+
+_ENOUGH_TO_TELL = cython.declare(Int, 32)
+_MOST_MISSES = cython.declare(Int, 8)
+_MOST_MISSES_MIDSTREAM = cython.declare(Int, 250)  # where the capture may begin deep inside a message
+
+
+def conversation_of(flow: cython.pointer[Flow]) -> cython.pointer[Conversation]:
+    if not flow.session:
+        talk = cython.cast(cython.pointer[Conversation], allocate(cython.sizeof(Conversation)))
+        talk.session.flow = flow
+        talk.directions[0].next = talk.directions[1].next = 1
+        flow.session = talk
+    return cython.cast(cython.pointer[Conversation], flow.session)
+
+
+@cython.cclass
+class Reader:
+    def __init__(self, parsers: list) -> None:  # type: ignore[type-arg]
+        """Parsers are asked in this order."""
+        if len(parsers) > MOST_PARSERS:
+            raise ValueError("too many parsers")
+        self.parsers = parsers
+        self._parser_count = len(parsers)
+        for index in range(self._parser_count):
+            parser: Parser = parsers[index]
+            self._parsers[index] = cython.cast(cython.pointer[PyObject], parser)
+
+    def read_frame(self, packet: cython.pointer[Packet]) -> cython.bint:
+        index: Int = 0
+        while index < self._parser_count and not cython.cast(Parser, self._parsers[index]).frame(packet):
+            index += 1
+        return index < self._parser_count
+
+    def read_datagram(self, flow: cython.pointer[Flow], sender: Int, packet: cython.pointer[Packet]) -> cython.void:
+        if not flow.session and not self._recognise(flow, sender, packet.rest):
+            _count_miss(flow)
+            return
+        talk = conversation_of(flow)
+        session = cython.address(talk.session)
+        session.packet, session.time, session.frame = packet, packet.time, packet.frame
+        session.from_client = sender == talk.client
+        cython.cast(Parser, talk.parser).datagram(session, packet.rest)
+        session.packet = cython.NULL
+        flow.ignored = session.finished
+
+    def read_stream(self, talk: cython.pointer[Conversation], sender: Int, data: Octets) -> cython.void:
+        direction = talk.directions + sender
+        skipped: Int = min(direction.to_skip, data.size)
+        direction.to_skip -= skipped
+        data = after(data, skipped)
+        if not data.size or talk.session.flow.ignored:
+            return
+        unread = cython.address(direction.unread)
+        earlier = unread.size
+        if earlier:
+            append(unread, data)
+            drop_front(unread, self._consume(talk, sender, contents(unread), earlier))
+        else:
+            append(unread, after(data, self._consume(talk, sender, data, 0)))
+        if unread.size > LONGEST_MESSAGE:
+            self.overlong += 1
+            self._interrupt(talk, sender)
+
+    def miss(self, talk: cython.pointer[Conversation], sender: Int, size: Int) -> cython.void:
+        """So many bytes are not in the capture."""
+        direction = talk.directions + sender
+        if size <= direction.to_skip:
+            direction.to_skip -= size
+        else:
+            self._interrupt(talk, sender)
+
+    def close(self, talk: cython.pointer[Conversation]) -> cython.void:
+        for sender in range(2):
+            if talk.session.flow.key.protocol == TCP:
+                self._interrupt(talk, sender ^ talk.client)
+        self._dismiss_parser(talk)
+        release(cython.address(talk.directions[0].unread))
+        release(cython.address(talk.directions[1].unread))
+        talk.session.flow.session = cython.NULL
+        free(talk)
+
+    def _recognise(self, flow: cython.pointer[Flow], sender: Int, data: Octets) -> cython.bint:
+        for index in range(self._parser_count):
+            if flow.key.protocol == TCP:
+                role = cython.cast(Parser, self._parsers[index]).stream_role(flow, data)
+            else:
+                role = cython.cast(Parser, self._parsers[index]).datagram_role(flow, data)
+            if role != STRANGER:
+                talk = conversation_of(flow)
+                talk.parser = self._parsers[index]
+                talk.client = flow.originator if role == EITHER else sender if role == CLIENT else 1 - sender
+                if talk.client != flow.originator and not flow.saw_syn:
+                    flip(flow)
+                return True
+        return False
+
+    def _consume(self, talk: cython.pointer[Conversation], sender: Int, data: Octets, earlier: Int) -> Int:
+        """Gives how much of the data need not be kept. So many bytes at its start came in earlier segments."""
+        session, direction = cython.address(talk.session), talk.directions + sender
+        done: Int = 0
+        while done < data.size:
+            if not talk.parser and not self._recognise(session.flow, sender, after(data, done)):
+                # An earlier scrap, such as a keep-alive byte, must not hide a message that starts this segment.
+                if earlier > done and self._recognise(session.flow, sender, after(data, earlier)):
+                    done = earlier
+                elif data.size - done < _ENOUGH_TO_TELL:
+                    return done
+                else:
+                    _count_miss(session.flow)
+                    return data.size
+            session.from_client = sender == talk.client
+            if direction.adrift and not cython.cast(Parser, talk.parser).resumes(session, after(data, done)):
+                return data.size
+            used = cython.cast(Parser, talk.parser).feed(session, after(data, done))
+            direction.adrift = used < 0
+            if session.finished or used < 0:
+                session.flow.ignored = session.finished
+                return data.size
+            done += used
+            if session.switched:
+                self._dismiss_parser(talk)
+            elif not used:
+                break
+        direction.to_skip = max(0, done - data.size)
+        return min(done, data.size)
+
+    def _interrupt(self, talk: cython.pointer[Conversation], sender: Int) -> cython.void:
+        direction = talk.directions + sender
+        if talk.parser and not talk.session.finished and not direction.adrift:
+            talk.session.from_client = sender == talk.client
+            cython.cast(Parser, talk.parser).interrupt(
+                cython.address(talk.session), contents(cython.address(direction.unread))
+            )
+            direction.adrift = True
+        direction.unread.size = direction.to_skip = 0
+
+    def _dismiss_parser(self, talk: cython.pointer[Conversation]) -> cython.void:
+        session = cython.address(talk.session)
+        if talk.parser:
+            cython.cast(Parser, talk.parser).close(session)
+        talk.parser = cython.NULL
+        talk.directions[0].adrift = talk.directions[1].adrift = session.switched = False
+        release(cython.address(session.awaited))
+        release(session.scratch)
+        release(session.scratch + 1)
+        memset(session.state, 0, cython.sizeof(session.state))
+
+
+@cython.cfunc
+@cython.nogil
+def _count_miss(flow: cython.pointer[Flow]) -> cython.void:
+    flow.misses += 1
+    is_midstream: cython.bint = flow.key.protocol == TCP and not flow.saw_syn
+    flow.ignored = flow.misses >= (_MOST_MISSES_MIDSTREAM if is_midstream else _MOST_MISSES)

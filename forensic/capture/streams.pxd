@@ -1,0 +1,21 @@
+cimport cython
+
+from forensic.capture.flow cimport Flow
+from forensic.capture.packet cimport Packet
+from forensic.capture.sessions cimport Conversation, Reader, Segment
+from forensic.capture.wire cimport Int
+
+@cython.final
+cdef class Streams:
+    cdef readonly Reader reader
+    cdef Int _held_bytes
+
+    cdef void deliver(self, Flow* flow, Int sender, Packet* packet) noexcept nogil
+    cdef void close(self, Flow* flow) noexcept nogil
+    cdef void _take(self, Conversation* talk, Int sender, Packet* packet) noexcept nogil
+    cdef void _hold(self, Conversation* talk, Int sender, Segment* segment) noexcept nogil
+    cdef void _release_ready(self, Conversation* talk) noexcept nogil
+    cdef void _release_first(self, Conversation* talk, Int sender) noexcept nogil
+    cdef void _force(self, Conversation* talk, Int sender) noexcept nogil
+    cdef bint _is_overdue(self, Conversation* talk, Int sender, Int time) noexcept nogil
+    cdef void _pass_on(self, Conversation* talk, Int sender, Segment* segment) noexcept nogil

@@ -1,0 +1,43 @@
+"""What the packet loop could not read, and how a report says so."""
+
+from dataclasses import dataclass
+
+_SENTENCES = {
+    "damaged_bytes": "Damaged bytes skipped: {:,}. Frame numbers after the damage may not be Wireshark's.",
+    "malformed": "Packets left out for malformed or cut-off headers: {:,}.",
+    "snapped": "Packets cut short by the snap length, so that only the start of their content was judged: {:,}.",
+    "encrypted": "Encrypted Wi-Fi frames, not judged: {:,}.",
+    "too_deep": "Packets whose innermost tunnel was not opened: {:,}.",
+    "steps_back": "Times that the clock stepped back by more than a second: {:,}.",
+    "copies": "Second copies of packets, as a mirror port makes, left out: {:,}.",
+    "incomplete": "Fragmented datagrams with parts missing: {:,}.",
+    "overlong": "Messages too long to put together, read only in part: {:,}.",
+    "one_sided": "TCP connections with data seen in one direction only: {:,}.",
+    "ended_early": "One-packet flows ended early to save memory: {:,}.",
+}
+
+
+@dataclass(frozen=True)
+class Tally:
+    frames: int
+    span: tuple[int, int] | None  # microseconds
+    unknown_links: dict[int, int]  # frames, by link type
+    damaged_bytes: int
+    malformed: int
+    snapped: int
+    encrypted: int
+    too_deep: int
+    steps_back: int
+    copies: int
+    incomplete: int
+    overlong: int
+    one_sided: int
+    ended_early: int
+
+    def notes(self) -> list[str]:
+        unknown = [
+            f"Frames of link type {link}, which sshids does not read, not judged: {frames:,}."
+            for link, frames in self.unknown_links.items()
+        ]
+        counted = [sentence.format(getattr(self, name)) for name, sentence in _SENTENCES.items() if getattr(self, name)]
+        return unknown + counted

@@ -1,0 +1,143 @@
+"""What the user named, as files told apart by their content."""
+
+import io
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from forensic.capture.compression import open_decompressed, replayed
+from forensic.capture.containers import first_time, is_capture
+from forensic.errors import InputError
+
+STANDARD_INPUT = Path("-")
+
+_MAGIC_SIZE = 12
+_HEAD_SIZE = 64 << 10
+_CONVERT = "convert it with `editcap -F pcapng IN OUT`"
+_REFUSALS = {
+    b"snoop\0": f"a Snoop capture, which sshids does not read; {_CONVERT}",
+    b"GMBU": f"a NetMon capture, which sshids does not read; {_CONVERT}",
+    b"RTSS": f"a NetMon capture, which sshids does not read; {_CONVERT}",
+    b"PK\x03\x04": "a zip archive; unpack it first",
+    b"7z\xbc\xaf": "a 7z archive; unpack it first",
+    b"version https://git-lfs": "a Git LFS pointer, and not the capture that it points to",
+    b"PAR1": "a Parquet file; to scan a saved case, name its folder",
+}
+
+
+class Content(Enum):
+    CAPTURE = "capture"
+    LOG = "log"
+    OTHER = "other"
+
+
+@dataclass
+class Source:
+    path: Path
+    content: Content
+    refusal: str = ""  # why it cannot be read, if its content is OTHER
+    start: int | None = None  # a capture's first time, in microseconds
+    size: int | None = None  # as stored; a pipe has none
+    _pipe: BinaryIO | None = None
+    _file: BinaryIO | None = None
+
+    @property
+    def name(self) -> str:
+        return "standard input" if self.path == STANDARD_INPUT else _printable(self.path)
+
+    @property
+    def bytes_read(self) -> int:
+        return self._file.tell() if self._file else 0
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        """Its plain bytes."""
+        if self._pipe:
+            yield self._pipe
+            return
+        with self.path.open("rb") as self._file:
+            yield open_decompressed(self._file)
+
+
+def find_sources(paths: Sequence[Path]) -> list[Source]:
+    """Each file once. A file that is named must be readable; a folder need only hold one that is."""
+    sources: dict[str, Source] = {}
+    for path in paths:
+        if path.is_dir():
+            found = [_examine(file) for file in sorted(path.rglob("*")) if _is_candidate(file)]
+            if all(source.content is Content.OTHER for source in found):
+                example = f" ({found[0].name}: {found[0].refusal})" if found else ""
+                raise InputError(f"{_printable(path)}: no capture, Zeek log or saved case in this folder{example}")
+        else:
+            found = [_examine(path)]
+            if found[0].content is Content.OTHER:
+                raise InputError(f"{found[0].name}: {found[0].refusal}")
+        sources |= {os.path.realpath(source.path): source for source in found}
+    return list(sources.values())
+
+
+def _is_candidate(path: Path) -> bool:
+    # A dangling link stays in, to be reported.
+    return not path.name.startswith(".") and (path.is_file() or not path.exists())
+
+
+def _printable(path: Path) -> str:
+    return os.fsencode(path).decode(errors="backslashreplace")
+
+
+def _examine(path: Path) -> Source:
+    try:
+        if path != STANDARD_INPUT and path.is_file():
+            with path.open("rb") as file:
+                head = _head(open_decompressed(file), _HEAD_SIZE)
+            source = _classify(path, head)
+            source.size = path.stat().st_size
+            source.start = first_time(head) if source.content is Content.CAPTURE else None
+            return source
+        if path == STANDARD_INPUT and sys.stdin.isatty():
+            return Source(path, Content.OTHER, "it is a terminal; pipe a capture in")
+        # A pipe can be read only once, and a live one may be slow to fill a head.
+        pipe = open_decompressed(sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb"))
+        head = _head(pipe, _MAGIC_SIZE)
+        if not is_capture(head):
+            head += _head(pipe, _HEAD_SIZE)
+        source = _classify(path, head)
+        source._pipe = replayed(head, pipe)
+        return source
+    except EOFError as failure:
+        return Source(path, Content.OTHER, str(failure))
+    except OSError as failure:
+        return Source(path, Content.OTHER, (failure.strerror or str(failure)).lower())
+
+
+def _head(stream: BinaryIO, size: int) -> bytes:
+    head = b""
+    try:
+        while len(head) < size and (more := cast(io.BufferedReader, stream).read1(size - len(head))):
+            head += more
+    except EOFError:
+        if not head:
+            raise
+    return head
+
+
+def _classify(path: Path, head: bytes) -> Source:
+    if is_capture(head):
+        return Source(path, Content.CAPTURE)
+    if not head:
+        return Source(path, Content.OTHER, "the file is empty")
+    from forensic.zeek.sniffing import is_log
+
+    if is_log(head):
+        return Source(path, Content.LOG)
+    if head[257:262] == b"ustar":
+        return Source(path, Content.OTHER, "a tar archive; unpack it first")
+    unknown = f"not a pcap or pcapng capture, nor a Zeek log; if it is another kind of capture, {_CONVERT}"
+    return Source(
+        path, Content.OTHER, next((why for magic, why in _REFUSALS.items() if head.startswith(magic)), unknown)
+    )

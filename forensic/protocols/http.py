@@ -1,0 +1,211 @@
+"""HTTP/1, read leniently: what a server might accept must not be lost to a rule.
+
+https://www.rfc-editor.org/rfc/rfc9112
+"""
+
+import cython
+from cython.cimports.forensic.capture.flow import Flow, add_service
+from cython.cimports.forensic.capture.parser import (
+    CLIENT,
+    SERVER,
+    STRANGER,
+    Parser,
+    Role,
+    Session,
+    add_row,
+    claim,
+    expect,
+)
+from cython.cimports.forensic.capture.rows import Rows
+from cython.cimports.forensic.capture.wire import (
+    Int,
+    Octets,
+    after,
+    before,
+    beyond,
+    equals_nocase,
+    find,
+    find_nocase,
+    first,
+    leading_number,
+    literal,
+    part,
+    starts_with,
+    trimmed,
+)
+from cython.cimports.forensic.protocols.file_types import mime_type
+from cython.cimports.forensic.protocols.http import (
+    BODY,
+    CHUNK,
+    CHUNK_SIZE,
+    HEADERS,
+    START,
+    TRAILERS,
+    Exchange,
+    Message,
+)
+from cython.cimports.forensic.protocols.http_fields import HttpFields, is_request_line, is_status_line
+from cython.cimports.libc.string import memset
+
+_KEPT_BODY = cython.declare(Int, 2048)
+_SNIFFED_BODY = cython.declare(Int, 16)
+_MOST_HEADERS = cython.declare(Int, 256)
+
+
+@cython.cclass
+class Http(Parser):
+    fields: HttpFields
+    rows: Rows
+
+    def __init__(self) -> None:
+        self.fields = HttpFields()
+        self.rows = self.fields.rows
+        self.tables = [self.rows]
+
+    @cython.cfunc
+    @cython.nogil
+    def stream_role(self, flow: cython.pointer[Flow], data: Octets) -> Role:
+        while starts_with(data, "\r") or starts_with(data, "\n"):
+            data = after(data, 1)
+        return SERVER if is_status_line(data) else CLIENT if is_request_line(data) else STRANGER
+
+    @cython.cfunc
+    @cython.nogil
+    def feed(self, session: cython.pointer[Session], data: Octets) -> Int:
+        message = _message(session)
+        if message.phase in (BODY, CHUNK):
+            return self._read_body(session, data)
+        size = find(data, ord("\n")) + 1
+        if not size:
+            return 0
+        line = trimmed(first(data, size))
+        if message.phase == START:
+            if line.size and not self._begin(session, line):
+                return -1
+        elif message.phase == HEADERS:
+            self._read_header(session, line)
+        elif message.phase == TRAILERS:
+            message.phase = TRAILERS if line.size else START
+        elif line.size:
+            message.length = leading_number(line, 16)
+            message.phase = CHUNK if message.length > 0 else TRAILERS if message.length == 0 else START
+            if message.length < 0:
+                return -1
+        return size
+
+    @cython.cfunc
+    @cython.nogil
+    def interrupt(self, session: cython.pointer[Session], unread: Octets) -> cython.void:
+        message = _message(session)
+        if message.phase == START:
+            self._begin(session, trimmed(unread))
+        elif message.phase == HEADERS and unread.size:
+            self._read_header(session, trimmed(unread))
+        elif message.phase in (BODY, CHUNK):
+            self._keep_body(session, unread, unread.size)
+        message.phase = START
+
+    @cython.cfunc
+    @cython.nogil
+    def _begin(self, session: cython.pointer[Session], line: Octets) -> cython.bint:
+        if not (is_request_line(line) if session.from_client else is_status_line(line)):
+            return False
+        add_service(session.flow, "http")
+        message = _message(session)
+        memset(message, 0, cython.sizeof(Message))
+        message.phase, message.length = HEADERS, -1
+        if session.from_client:
+            message.row = self._add_row(session)
+            self.fields.request_line(message.row, line)
+            expect(session, 0, message.row)
+            return True
+        code = leading_number(trimmed(beyond(line, ord(" "))), 10)
+        if code < 200 and code != 101:
+            message.row, message.length = -1, 0  # an interim reply; the real one follows
+            return True
+        message.row = claim(session, 0)
+        if message.row < 0:
+            message.row = self._add_row(session)
+        self.rows.text(message.row, "version", part(line, 5, 3))
+        self.rows.number(message.row, "status_code", min(code, 999))
+        self.rows.text(message.row, "status_msg", first(beyond(beyond(line, ord(" ")), ord(" ")), 128))
+        return True
+
+    @cython.cfunc
+    @cython.nogil
+    def _add_row(self, session: cython.pointer[Session]) -> Int:
+        exchange = cython.cast(cython.pointer[Exchange], session.state)
+        exchange.depth += 1
+        row = add_row(self.rows, session)
+        self.rows.number(row, "trans_depth", exchange.depth)
+        self.rows.number(row, "request_body_len", 0)
+        self.rows.number(row, "response_body_len", 0)
+        return row
+
+    @cython.cfunc
+    @cython.nogil
+    def _read_header(self, session: cython.pointer[Session], line: Octets) -> cython.void:
+        if not line.size:
+            self._end_headers(session)
+            return
+        message = _message(session)
+        name, value = trimmed(before(line, ord(":"))), trimmed(beyond(line, ord(":")))
+        if equals_nocase(name, "content-length"):
+            message.length = leading_number(value, 10)
+        elif equals_nocase(name, "transfer-encoding"):
+            message.chunked = find_nocase(value, "chunked") >= 0
+        elif equals_nocase(name, "content-encoding"):
+            message.encoded = not equals_nocase(value, "identity")
+        message.header_count += 1
+        if not session.from_client:
+            self.fields.reply_header(message.row, name, value)
+        else:
+            self.fields.request_header(message.row, line, name, value, message.header_count <= _MOST_HEADERS)
+
+    @cython.cfunc
+    @cython.nogil
+    def _end_headers(self, session: cython.pointer[Session]) -> cython.void:
+        message = _message(session)
+        if session.from_client:
+            message.length = max(message.length, 0)
+        else:
+            code, method = self.rows.number_at(message.row, "status_code"), self.rows.text_at(message.row, "method")
+            session.switched = code == 101 or (code // 100 == 2 and equals_nocase(method, "connect"))
+            if code < 200 or code in (204, 304) or equals_nocase(method, "head"):
+                message.length, message.chunked = 0, False
+        message.phase = CHUNK_SIZE if message.chunked else BODY if message.length else START
+
+    @cython.cfunc
+    @cython.nogil
+    def _read_body(self, session: cython.pointer[Session], data: Octets) -> Int:
+        message = _message(session)
+        size = message.length if message.length >= 0 else data.size
+        wanted = (_KEPT_BODY if session.from_client else _SNIFFED_BODY) - message.body_size
+        if data.size < min(size, wanted):
+            return 0
+        self._keep_body(session, first(data, size), size)
+        if message.length >= 0:
+            message.phase = CHUNK_SIZE if message.phase == CHUNK else START
+        return size
+
+    @cython.cfunc
+    @cython.nogil
+    def _keep_body(self, session: cython.pointer[Session], start: Octets, size: Int) -> cython.void:
+        message = _message(session)
+        kind = cython.NULL if message.body_size or message.encoded else mime_type(start)
+        if kind:
+            self.rows.item(message.row, "orig_mime_types" if session.from_client else "resp_mime_types", literal(kind))
+        if session.from_client and message.body_size < _KEPT_BODY:
+            self.rows.more_text(message.row, "request_body", first(start, _KEPT_BODY - message.body_size))
+        message.body_size = min(message.body_size + size, cython.cast(Int, 1) << 52)
+        self.rows.number(
+            message.row, "request_body_len" if session.from_client else "response_body_len", message.body_size
+        )
+
+
+@cython.cfunc
+@cython.nogil
+@cython.inline
+def _message(session: cython.pointer[Session]) -> cython.pointer[Message]:
+    exchange = cython.cast(cython.pointer[Exchange], session.state)
+    return cython.address(exchange.request) if session.from_client else cython.address(exchange.reply)
