@@ -40,7 +40,11 @@ def _series(rows: Rows, column: Column) -> pl.Series:
         case Kind.TEXTS | Kind.COUNTS | Kind.REALS:
             items = stored.str.split(SEPARATOR)
             if (stored == "").any():
-                items = pl.select(pl.when(stored == "").then(pl.lit([], items.dtype)).otherwise(items)).to_series().alias(column.name)
+                items = (
+                    pl.select(pl.when(stored == "").then(pl.lit([], items.dtype)).otherwise(items))
+                    .to_series()
+                    .alias(column.name)
+                )
             return items.cast(DTYPES[column.kind])
         case _:
             return stored.cast(DTYPES[column.kind])

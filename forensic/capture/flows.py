@@ -61,7 +61,7 @@ class Flows:
         if packet.protocol == TCP:
             has_news: cython.bint = track_segment(flow, sender, packet)
         else:
-            has_news: cython.bint = _track_datagram(flow, sender, packet)
+            has_news = _track_datagram(flow, sender, packet)
         if has_news:
             self.writer.note_data(flow, sender, packet)
         if not flow.ignored:

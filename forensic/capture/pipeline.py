@@ -65,7 +65,7 @@ class Pipeline:
     def frames(self) -> int:
         return self._records.frames
 
-    def feed(self, batch: cython.const[cython.uchar][::1]) -> int:
+    def feed(self, batch: cython.const[cython.uchar][::1]) -> int:  # type: ignore[valid-type]
         """Gives how many bytes were used. The rest, a part of a record, must start the next batch."""
         packet = cython.declare(Packet)
         self._records.unread = octets(cython.address(batch[0]), batch.shape[0])

@@ -28,7 +28,7 @@ def unwrap_wifi(packet: cython.pointer[Packet]) -> cython.void:
     size: Int = 30 if to_ds and from_ds else 24
     is_aggregate: cython.bint = False
     if control & 0x80:  # QoS, perhaps followed by HT control
-        is_aggregate: cython.bint = u8(data, size) & 0x80 != 0
+        is_aggregate = u8(data, size) & 0x80 != 0
         size += 6 if flags & 0x80 else 2
     if radio_flags & _PADDED:
         size = size + 3 & ~3
