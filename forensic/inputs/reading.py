@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,20 +19,14 @@ Progress = Callable[[int, int | None], None]  # bytes read, and how many there a
 _MOST_NAMED = 5
 
 
-class ParserChoice(StrEnum):
-    BUILTIN = "builtin"
-    ZEEK = "zeek"
-
-
 def read_case(
     paths: Sequence[Path],
-    parser: ParserChoice = ParserChoice.BUILTIN,
+    *,
+    use_zeek: bool = False,
     zeek_scripts: Sequence[Path] = (),
     progress: Progress = lambda done, total: None,
 ) -> Case:
     """All the inputs as one case. Rotated captures are read in order of time, whatever their names."""
-    if zeek_scripts and parser is not ParserChoice.ZEEK:
-        raise InputError("--zeek-script needs --parser zeek")
     if saved := _read_saved(paths):
         return saved
     sources = find_sources(paths)
@@ -43,7 +36,7 @@ def read_case(
         raise InputError(f"{captures[0].name} is a capture and {named[0].name} is a log; scan one kind at a time")
     if not captures:
         case = _read_logs(logs)
-    elif parser is ParserChoice.ZEEK:
+    elif use_zeek:
         case = _run_zeek(captures, zeek_scripts)
     else:
         case = _parse(captures, progress)

@@ -69,12 +69,12 @@ def find_sources(paths: Sequence[Path]) -> list[Source]:
     sources: dict[str, Source] = {}
     for path in paths:
         if path.is_dir():
-            found = [_examine(file) for file in sorted(path.rglob("*")) if _is_candidate(file)]
+            found = [examine(file) for file in sorted(path.rglob("*")) if _is_candidate(file)]
             if all(source.content is Content.OTHER for source in found):
                 example = f" ({found[0].name}: {found[0].refusal})" if found else ""
                 raise InputError(f"{_printable(path)}: no capture, Zeek log or saved case in this folder{example}")
         else:
-            found = [_examine(path)]
+            found = [examine(path)]
             if found[0].content is Content.OTHER:
                 raise InputError(f"{found[0].name}: {found[0].refusal}")
         sources |= {os.path.realpath(source.path): source for source in found}
@@ -90,7 +90,7 @@ def _printable(path: Path) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def _examine(path: Path) -> Source:
+def examine(path: Path) -> Source:
     try:
         if path != STANDARD_INPUT and path.is_file():
             with path.open("rb") as file:

@@ -1,0 +1,96 @@
+"""Which addresses are one machine. When in doubt they stay apart: a wrong join would blame a victim."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+import polars as pl
+
+from forensic.behaviour.facts import Facts
+
+# More ways to prove that two addresses are one machine. Each gives a frame of two text columns.
+OTHER_PROOFS: tuple[Callable[[Facts], pl.DataFrame], ...] = ()
+
+_UNROUTED_TTLS = [64, 128, 255]
+_MOST_IPV6_ADDRESSES = 16
+_NO_ADDRESS = ["0.0.0.0", "::"]
+_SIGNS = ("direct", "routed", "asked", "answered", "leased")
+
+
+class Machines:
+    """A machine is the tuple of its addresses, the best known first."""
+
+    def __init__(self, pairs: Iterable[tuple[str, str]]) -> None:
+        self._groups: dict[str, set[str]] = defaultdict(set)
+        for one, other in pairs:
+            small, large = sorted((self._groups[one], self._groups[other]), key=len)
+            large |= small | {one, other}
+            for address in (*small, one, other):
+                self._groups[address] = large
+
+    def of(self, address: str) -> tuple[str, ...]:
+        return tuple(sorted(self._groups[address], key=_preference)) if address in self._groups else (address,)
+
+
+def find_machines(facts: Facts) -> Machines:
+    proofs = [_owned_addresses(facts), *(proof(facts) for proof in OTHER_PROOFS)]
+    return Machines(pair for proof in proofs for pair in proof.iter_rows())
+
+
+def _preference(address: str) -> tuple[int, str]:
+    if "." in address:
+        return address.startswith("169.254."), address
+    is_link = "::" not in address and all(len(group) == 2 for group in address.split(":"))
+    return 4 if is_link else 3 if address.startswith("fe80:") else 2, address
+
+
+def _owned_addresses(facts: Facts) -> pl.DataFrame:
+    """Pairs of a link address and an IP address of its own: not one that it routes for, or merely claims."""
+    sightings = list(_sightings(facts))
+    if not sightings:
+        return pl.DataFrame()
+    text = pl.col("ip").cast(pl.String)
+    seen = (
+        pl.concat(sightings)
+        .drop_nulls(["mac", "ip"])
+        .group_by("mac", "ip")
+        .agg(*((pl.col("sign") == index).any().alias(sign) for index, sign in enumerate(_SIGNS)), pl.col("vlan").min())
+        .filter(~text.is_in(_NO_ADDRESS))
+        .with_columns(ipv6=text.str.contains(":", literal=True), on_link=text.str.contains(r"^(fe80:|169\.254\.)"))
+        .with_columns(used=pl.col("direct") | pl.col("leased") | pl.col("on_link"))
+        .collect()
+    )
+    used, claimed = pl.col("used"), pl.col("asked") | pl.col("answered")
+    # What another link address has used as its own is not this one's, whatever ARP says.
+    seen = seen.filter(used | ~used.any().over("ip"))
+    undisputed = pl.when(used).then(used.sum().over("ip")).otherwise((claimed | pl.col("routed")).sum().over("ip")) == 1
+    ipv4 = ~pl.col("ipv6") & ~pl.col("on_link")
+    vouched = ipv4 & pl.col("direct") & claimed
+    owns_ipv4 = (
+        pl.col("leased")
+        | (vouched & (vouched.sum().over("mac") == 1))
+        | (ipv4 & (pl.col("direct") | pl.col("asked")) & (ipv4.sum().over("mac") == 1))
+    )
+    routes = (pl.col("routed") & ~used).any().over("mac")
+    owns_others = (
+        ~ipv4 & (pl.col("on_link") | (used & ~routes)) & ((~ipv4 & used).sum().over("mac") <= _MOST_IPV6_ADDRESSES)
+    )
+    one_vlan = (pl.col("vlan").min() == pl.col("vlan").max()).over("mac").fill_null(True)
+    return seen.filter(undisputed & one_vlan & (owns_ipv4 | owns_others)).select(pl.col("mac", "ip").cast(pl.String))
+
+
+def _sightings(facts: Facts) -> Iterable[pl.LazyFrame]:
+    def sighted(table: str, mac: str, ip: str, witness: str, sign: pl.Expr) -> Iterable[pl.LazyFrame]:
+        if facts.has(table, mac, ip, witness):
+            frame = facts.frame(table, [mac, ip, witness, *(["vlan"] if facts.has(table, "vlan") else [])])
+            vlan = pl.col("vlan") if "vlan" in frame.columns else pl.lit(None, pl.Int32)
+            yield frame.lazy().drop_nulls(witness).select(mac=mac, ip=ip, vlan=vlan, sign=sign.cast(pl.UInt8))
+
+    def either(condition: pl.Expr, if_so: str, if_not: str) -> pl.Expr:
+        return pl.when(condition).then(_SIGNS.index(if_so)).otherwise(_SIGNS.index(if_not))
+
+    for side in ("orig", "resp"):
+        unrouted = pl.col(f"{side}_ttl").is_in(_UNROUTED_TTLS)
+        yield from sighted("conn", f"{side}_l2_addr", f"id.{side}_h", f"{side}_ttl", either(unrouted, "direct", "routed"))
+    asked = pl.col("operation") == "request"
+    yield from sighted("arp", "sender_mac", "sender_ip", "operation", either(asked, "asked", "answered"))
+    yield from sighted("dhcp", "mac", "assigned_addr", "assigned_addr", pl.lit(_SIGNS.index("leased")))

@@ -1,0 +1,19 @@
+"""`sshids` and its commands. Each command imports what it needs when it runs, so that starting stays quick."""
+
+import typer
+
+from forensic.cli import export, rules, scan
+
+app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
+
+
+@app.callback(invoke_without_command=True)
+def main(context: typer.Context, version: scan.Version = False) -> None:
+    """Offline network forensics: which machines in a capture to look at first, with proof."""
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
+app.command(epilog=scan.EXAMPLES)(scan.scan)
+app.command()(export.export)
+app.add_typer(rules.app, name="rules")

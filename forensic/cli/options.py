@@ -1,0 +1,136 @@
+"""The options that every command which scans has in common."""
+
+import gc
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime, tzinfo
+from enum import StrEnum
+from functools import wraps
+from inspect import Parameter, signature
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from forensic.errors import InputError
+from forensic.scanning.options import Engine, ScanOptions
+from forensic.scanning.settings import allow_entries, load_settings, parse_networks
+
+Inputs = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="INPUT...",
+        help="Captures, `-` for standard input, a folder of rotated captures, Zeek logs, or a saved case.",
+        show_default=False,
+        readable=False,
+    ),
+]
+
+
+class ParserChoice(StrEnum):
+    BUILTIN = "builtin"
+    ZEEK = "zeek"
+
+
+def _option(name: str, metavar: str | None, text: str, panel: str = "Detection", **more: Any) -> Any:  # noqa: ANN401
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel, **more)
+
+
+def scan_options(
+    engine: Annotated[Engine, _option("--engine", None, "Signatures, the model, or both.")] = Engine.HYBRID,
+    threshold: Annotated[
+        float | None, _option("--threshold", "SCORE", "Flag nodes from this score.", min=0, max=1, show_default="0.8")
+    ] = None,
+    rules: Annotated[list[Path] | None, _option("--rules", "PATH", "More Sigma rules: a file or a folder.")] = None,
+    ioc: Annotated[list[Path] | None, _option("--ioc", "FILE", "Indicators: addresses, domains, URLs, JA3, JA4.")] = None,
+    model: Annotated[Path | None, _option("--model", "FILE", "Another model, from `sshids train`.")] = None,
+    allow: Annotated[
+        list[str] | None, _option("--allow", "ENTRY", "Hide findings by this node or network, domain or rule.")
+    ] = None,
+    allow_list: Annotated[list[Path] | None, _option("--allow-list", "FILE", "A file of such entries.")] = None,
+    local_net: Annotated[
+        list[str] | None, _option("--local-net", "CIDR", "The site's networks.", show_default="the private ranges")
+    ] = None,
+    settings: Annotated[
+        Path | None, _option("--settings", "FILE", "All of these in one file.", show_default="./sshids.toml")
+    ] = None,
+    parser: Annotated[ParserChoice, _option("--parser", None, "The way in.", "Input")] = ParserChoice.BUILTIN,
+    zeek_script: Annotated[list[Path] | None, _option("--zeek-script", "FILE", "Your own Zeek script.", "Input")] = None,
+    since: Annotated[str | None, _option("--since", "TIME", "Judge from here on: 2024-05-01T09:30.", "Input")] = None,
+    until: Annotated[str | None, _option("--until", "TIME", "Judge up to here.", "Input")] = None,
+    tz: Annotated[str, _option("--tz", "ZONE", "For times shown and typed: Europe/Paris, +02:00, local.", "Input")] = "UTC",
+) -> ScanOptions:
+    """The settings file, with the command line's lists added to it and its single values in place of the file's."""
+    base, zone = load_settings(settings), _zone(tz)
+    if zeek_script and parser is not ParserChoice.ZEEK:
+        raise InputError("--zeek-script needs --parser zeek")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise InputError("--threshold must be a number from 0 to 1")
+    return replace(
+        base,
+        engine=engine,
+        threshold=base.threshold if threshold is None else threshold,
+        rules=(*base.rules, *(rules or ())),
+        indicators=(*base.indicators, *(ioc or ())),
+        model=model or base.model,
+        allow=(*base.allow, *allow_entries(allow or (), "--allow", allow_list or ())),
+        local_networks=(*base.local_networks, *parse_networks(local_net or (), "--local-net")),
+        use_zeek=parser is ParserChoice.ZEEK,
+        zeek_scripts=tuple(zeek_script or ()),
+        since=_time(since, zone, "--since"),
+        until=_time(until, zone, "--until"),
+        zone=zone,
+    )
+
+
+def with_scan_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command all the options above, in place of its parameter `options`."""
+    shared = signature(scan_options).parameters
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:  # noqa: ANN401
+        _tune_process()
+        options = scan_options(**{name: arguments.pop(name) for name in shared})
+        command(options=options, **arguments)
+
+    own = [parameter for name, parameter in signature(command).parameters.items() if name != "options"]
+    parameters = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in (*own, *shared.values())]
+    run.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _tune_process() -> None:
+    # Imports make most of a scan's objects, and none is garbage.
+    gc.set_threshold(200_000)
+    # The packet loop needs the GIL for a moment after each batch, while another thread imports.
+    sys.setswitchinterval(0.0002)
+    # NumPy's idle threads would spin on the cores that the scan needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def _zone(name: str) -> tzinfo:
+    if name.upper() in ("UTC", "Z"):
+        return UTC
+    from zoneinfo import ZoneInfo, available_timezones
+
+    if name.lower() == "local":
+        return datetime.now(UTC).astimezone().tzinfo or UTC
+    if known := next((zone for zone in available_timezones() if zone.lower() == name.lower()), None):
+        return ZoneInfo(known)
+    try:
+        return datetime.fromisoformat(f"2000-01-01T00:00{name if name[:1] in '+-' else '?'}").tzinfo or UTC
+    except ValueError:
+        raise InputError(f"--tz: {name!r} is not a zone such as Europe/Paris, an offset such as +02:00, or local") from None
+
+
+def _time(text: str | None, zone: tzinfo, option: str) -> datetime | None:
+    if text is None:
+        return None
+    try:
+        time = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise InputError(f"{option}: {text!r} is not a date and time such as 2024-05-01T09:30") from None
+    return time if time.tzinfo else time.replace(tzinfo=zone)

@@ -1,0 +1,57 @@
+"""Write a result whole or not at all, and never over an input."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from forensic.errors import InputError
+
+
+def check_destination(destination: Path | None, inputs: Iterable[Path]) -> None:
+    """Before the work starts, so that none is wasted."""
+    if destination is None:
+        return
+    if destination.is_dir():
+        raise InputError(f"{destination} is a folder; name a file")
+    if not destination.resolve().parent.is_dir():
+        raise InputError(f"{destination}: its folder does not exist")
+    if not destination.is_file():
+        return
+    if any(path.is_file() and destination.samefile(path) for path in inputs) or _holds_evidence(destination, inputs):
+        raise InputError(f"{destination} is an input, or other evidence, and will not be overwritten")
+
+
+def _holds_evidence(file: Path, inputs: Iterable[Path]) -> bool:
+    from forensic.inputs.sources import Content, examine
+    from forensic.tables.storage import is_case
+
+    in_case = is_case(file.resolve().parent) and any(path.resolve() == file.resolve().parent for path in inputs)
+    return in_case or examine(file).content is not Content.OTHER
+
+
+@contextmanager
+def writing(destination: Path | None) -> Iterator[BinaryIO]:
+    """To standard output if no file is named."""
+    if destination is None or destination == Path("-"):
+        yield sys.stdout.buffer
+        return
+    try:
+        if destination.exists() and not destination.is_file():  # a pipe or a device
+            with destination.open("wb") as stream:
+                yield stream
+            return
+        final = destination.resolve()
+        draft = final.with_name(f".sshids-{os.getpid()}.part")
+        try:
+            with draft.open("xb") as file:
+                yield file
+            draft.replace(final)
+        finally:
+            draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except OSError as failure:
+        raise InputError(f"{destination}: {(failure.strerror or str(failure)).lower()}") from failure

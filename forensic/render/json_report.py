@@ -1,0 +1,66 @@
+"""The report as JSON."""
+
+import json
+from dataclasses import asdict
+from datetime import UTC, datetime
+
+from forensic.triage.report import CaptureSummary, Evidence, Node, Report
+
+SCHEMA_VERSION = 1
+
+
+def render_json(report: Report) -> str:
+    capture = report.capture
+    document = {
+        "schema": SCHEMA_VERSION,
+        "capture": {
+            "files": [{"path": file.path, "frames": file.frames} for file in capture.files],
+            "packets": capture.packets,
+            "flows": capture.flows,
+            "start": capture.start and timestamp(capture.start),
+            "end": capture.end and timestamp(capture.end),
+            "notes": capture.notes,
+        },
+        "analysis": asdict(report.analysis),
+    }
+    # A node to a line: json's fast encoder cannot indent.
+    nodes = ",".join(f"\n    {json.dumps(_node(node, capture))}" for node in report.nodes)
+    return f'{json.dumps(document, indent=2).removesuffix("}").rstrip()},\n  "nodes": [{nodes}\n  ]\n}}\n'
+
+
+def timestamp(time: datetime) -> str:
+    return f"{time.astimezone(UTC).replace(tzinfo=None).isoformat(timespec='microseconds')}Z"
+
+
+def _node(node: Node, capture: CaptureSummary) -> dict[str, object]:
+    return {
+        "rank": node.rank,
+        "id": node.id,
+        "addresses": node.addresses,
+        "name": node.name,
+        "score": node.score,
+        "flagged": node.flagged,
+        "findings": [_finding(evidence, capture) for evidence in node.evidence],
+    }
+
+
+def _finding(evidence: Evidence, capture: CaptureSummary) -> dict[str, object]:
+    finding = evidence.finding
+    return {
+        "behaviour": finding.behaviour,
+        "role": evidence.role,
+        "engine": finding.engine,
+        "summary": finding.summary,
+        "strength": round(finding.strength, 4),
+        "start": timestamp(finding.start),
+        "end": timestamp(finding.end),
+        "actor": finding.actor,
+        "targets": finding.targets,
+        "target_count": finding.target_count,
+        "events": finding.events,
+        "frames": [capture.place_of(frame)[1] for frame in finding.frames],
+        "frame_files": [capture.place_of(frame)[0] for frame in finding.frames] if len(capture.files) > 1 else None,
+        "filter": finding.filter,
+        "attack": finding.attack,
+        "rule": finding.rule and vars(finding.rule),
+    }

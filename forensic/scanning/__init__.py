@@ -1,0 +1,1 @@
+"""A whole scan: read the input, judge it, rank the nodes."""

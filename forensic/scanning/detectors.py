@@ -1,0 +1,61 @@
+"""The rules, indicators, model and allow-list of a scan, loaded once and applied to any number of cases."""
+
+from dataclasses import replace
+
+from forensic.behaviour.facts import Facts
+from forensic.behaviour.identity import find_machines
+from forensic.behaviour.locality import PRIVATE_NETWORKS
+from forensic.findings import Judgement
+from forensic.misuse.engine import judge
+from forensic.misuse.loading import load_rules
+from forensic.scanning.options import Engine, ScanOptions
+from forensic.tables.case import Case
+from forensic.tables.periods import narrowed
+from forensic.triage.allowing import check_rule_words, not_allowed, parse_allowance
+from forensic.triage.printable import printable
+from forensic.triage.ranking import rank
+from forensic.triage.report import Analysis, CaptureSummary, Report
+
+
+class Detectors:
+    def __init__(self, options: ScanOptions) -> None:
+        self.options = options
+        self.rules = load_rules(options.rules)
+        self._allowances = [parse_allowance(entry.text, entry.origin) for entry in options.allow]
+        words = [(rule.credit.name, rule.credit.id, rule.presentation.behaviour) for rule in self.rules.rules]
+        check_rule_words(self._allowances, [word for names in words for word in names])
+
+    def facts_of(self, case: Case) -> Facts:
+        case = narrowed(case, self.options.since, self.options.until)
+        return Facts(case, self.options.local_networks or PRIVATE_NETWORKS)
+
+    def report_on(self, case: Case) -> Report:
+        options, facts = self.options, self.facts_of(case)
+        uses_rules = options.engine is not Engine.ANOMALY
+        signatures = judge(self.rules, facts) if uses_rules else Judgement()
+        machines = find_machines(facts)
+        found = signatures.findings
+        findings = not_allowed(found, self._allowances, machines)
+        analysis = Analysis(
+            engine=options.engine.value,
+            threshold=options.threshold,
+            rules=len(self.rules.rules) if uses_rules else 0,
+            matched_events=sum(finding.events for finding in signatures.findings),
+            allowed_findings=len(found) - len(findings),
+            settings=printable(str(options.settings)) if options.settings else None,
+        )
+        return Report(_summary(facts.case, signatures.notes), analysis, rank(findings, facts, machines, options.threshold))
+
+
+def _summary(case: Case, notes: list[str]) -> CaptureSummary:
+    health = case.health
+    if not any(table.height for table in case.tables.values()):
+        notes = ["The input holds no traffic that sshids can judge.", *notes]
+    return CaptureSummary(
+        files=tuple(replace(file, path=printable(file.path)) for file in health.files),
+        packets=health.packets,
+        flows=case.tables["conn"].height if "conn" in case.tables else 0,
+        start=health.start,
+        end=health.end,
+        notes=tuple(map(printable, (*health.notes, *notes))),
+    )

@@ -1,0 +1,40 @@
+"""What a scan can be told."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from enum import StrEnum
+from ipaddress import IPv4Network, IPv6Network
+from pathlib import Path
+
+DEFAULT_THRESHOLD = 0.8
+
+
+class Engine(StrEnum):
+    HYBRID = "hybrid"
+    MISUSE = "misuse"
+    ANOMALY = "anomaly"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of an allow-list, and where it was written."""
+
+    text: str
+    origin: str
+
+
+@dataclass(frozen=True)
+class ScanOptions:
+    engine: Engine = Engine.HYBRID
+    threshold: float = DEFAULT_THRESHOLD
+    rules: tuple[Path, ...] = ()  # beside the bundled ones
+    indicators: tuple[Path, ...] = ()
+    model: Path | None = None  # in place of the bundled one
+    allow: tuple[Entry, ...] = ()
+    local_networks: tuple[IPv4Network | IPv6Network, ...] = ()  # in place of the private ranges
+    use_zeek: bool = False
+    zeek_scripts: tuple[Path, ...] = ()
+    since: datetime | None = None
+    until: datetime | None = None
+    zone: tzinfo = UTC  # for the times that people read
+    settings: Path | None = None  # the file that some of these came from

@@ -1,0 +1,42 @@
+"""Read the input while the detectors load. This module stays light, so that reading starts at once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from forensic.inputs import Progress, read_case
+from forensic.scanning.options import ScanOptions
+
+if TYPE_CHECKING:
+    from forensic.scanning.detectors import Detectors
+    from forensic.tables.case import Case
+    from forensic.triage.report import Report
+
+
+def scan(inputs: Sequence[Path], options: ScanOptions, progress: Progress | None = None) -> Report:
+    case, detectors = prepare(inputs, options, progress)
+    return detectors.report_on(case)
+
+
+def prepare(inputs: Sequence[Path], options: ScanOptions, progress: Progress | None = None) -> tuple[Case, Detectors]:
+    with ThreadPoolExecutor(1) as background:
+        loading = background.submit(_load_detectors, options)
+
+        def after_batch(done: int, total: int | None) -> None:
+            if loading.done():
+                loading.result()  # a broken rule file is reported now, not after a long read
+            if progress:
+                progress(done, total)
+
+        case = read_case(inputs, use_zeek=options.use_zeek, zeek_scripts=options.zeek_scripts, progress=after_batch)
+        return case, loading.result()
+
+
+def _load_detectors(options: ScanOptions) -> Detectors:
+    import forensic.capture.arrow  # noqa: F401  (needed as soon as the last packet is read)
+    from forensic.scanning.detectors import Detectors
+
+    return Detectors(options)

@@ -1,0 +1,86 @@
+"""The report document, which every format renders. Its text is printable, and is never markup."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from forensic.findings import Finding
+from forensic.tables.case import InputFile
+
+ACTIVITY_PERIODS = 60
+
+Role = Literal["actor", "target"]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    role: Role
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Node:
+    rank: int
+    addresses: tuple[str, ...]
+    name: str | None
+    score: float
+    flagged: bool
+    evidence: tuple[Evidence, ...]  # in order of time
+    activity: tuple[int, ...]  # in equal periods of the capture; only for the leading nodes
+
+    @property
+    def id(self) -> str:
+        return self.addresses[0]
+
+    @property
+    def leading(self) -> list[Evidence]:
+        """What it did before what was done to it, the strongest first."""
+        return sorted(self.evidence, key=lambda each: (not counts_against(each), -each.finding.strength))
+
+
+@dataclass(frozen=True)
+class CaptureSummary:
+    files: tuple[InputFile, ...]
+    packets: int
+    flows: int
+    start: datetime | None
+    end: datetime | None
+    notes: tuple[str, ...]
+
+    def place_of(self, frame: int) -> tuple[str, int]:
+        """The file that holds a frame, and its number there."""
+        for file in self.files[:-1]:
+            if frame <= file.frames:
+                return file.path, frame
+            frame -= file.frames
+        return self.files[-1].path, frame
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """How the capture was judged."""
+
+    engine: str
+    threshold: float
+    rules: int = 0
+    matched_events: int = 0  # rows of evidence behind signature findings
+    scored_windows: int = 0  # node windows that the model scored
+    explained_windows: int = 0  # and those set aside, since a signature had explained them
+    allowed_findings: int = 0
+    settings: str | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    capture: CaptureSummary
+    analysis: Analysis
+    nodes: tuple[Node, ...]
+
+    @property
+    def flagged(self) -> list[Node]:
+        return [node for node in self.nodes if node.flagged]
+
+
+def counts_against(evidence: Evidence) -> bool:
+    """A target answers for a finding only where there is no actor to name."""
+    return evidence.role == "actor" or evidence.finding.actor is None
