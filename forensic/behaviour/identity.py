@@ -90,7 +90,9 @@ def _sightings(facts: Facts) -> Iterable[pl.LazyFrame]:
 
     for side in ("orig", "resp"):
         unrouted = pl.col(f"{side}_ttl").is_in(_UNROUTED_TTLS)
-        yield from sighted("conn", f"{side}_l2_addr", f"id.{side}_h", f"{side}_ttl", either(unrouted, "direct", "routed"))
+        yield from sighted(
+            "conn", f"{side}_l2_addr", f"id.{side}_h", f"{side}_ttl", either(unrouted, "direct", "routed")
+        )
     asked = pl.col("operation") == "request"
     yield from sighted("arp", "sender_mac", "sender_ip", "operation", either(asked, "asked", "answered"))
     yield from sighted("dhcp", "mac", "assigned_addr", "assigned_addr", pl.lit(_SIGNS.index("leased")))

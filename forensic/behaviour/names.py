@@ -11,8 +11,9 @@ def names_of(addresses: Collection[str], facts: Facts) -> dict[str, list[str]]:
     """By address, a machine's own word first and then what others call it, the commonest first."""
     wanted = pl.Series(list(addresses), dtype=pl.String).implode()
     counted = [
-        source.select(address=pl.nth(0).cast(pl.String), name=pl.nth(1).cast(pl.String), source=rank)
-        .filter(pl.col("address").is_in(wanted), pl.col("name") != "")
+        source.select(address=pl.nth(0).cast(pl.String), name=pl.nth(1).cast(pl.String), source=rank).filter(
+            pl.col("address").is_in(wanted), pl.col("name") != ""
+        )
         for rank, source in enumerate(_sources(facts))
     ]
     if not counted or not addresses:

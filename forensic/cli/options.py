@@ -44,7 +44,9 @@ def scan_options(
         float | None, _option("--threshold", "SCORE", "Flag nodes from this score.", min=0, max=1, show_default="0.8")
     ] = None,
     rules: Annotated[list[Path] | None, _option("--rules", "PATH", "More Sigma rules: a file or a folder.")] = None,
-    ioc: Annotated[list[Path] | None, _option("--ioc", "FILE", "Indicators: addresses, domains, URLs, JA3, JA4.")] = None,
+    ioc: Annotated[
+        list[Path] | None, _option("--ioc", "FILE", "Indicators: addresses, domains, URLs, JA3, JA4.")
+    ] = None,
     model: Annotated[Path | None, _option("--model", "FILE", "Another model, from `sshids train`.")] = None,
     allow: Annotated[
         list[str] | None, _option("--allow", "ENTRY", "Hide findings by this node or network, domain or rule.")
@@ -57,10 +59,14 @@ def scan_options(
         Path | None, _option("--settings", "FILE", "All of these in one file.", show_default="./sshids.toml")
     ] = None,
     parser: Annotated[ParserChoice, _option("--parser", None, "The way in.", "Input")] = ParserChoice.BUILTIN,
-    zeek_script: Annotated[list[Path] | None, _option("--zeek-script", "FILE", "Your own Zeek script.", "Input")] = None,
+    zeek_script: Annotated[
+        list[Path] | None, _option("--zeek-script", "FILE", "Your own Zeek script.", "Input")
+    ] = None,
     since: Annotated[str | None, _option("--since", "TIME", "Judge from here on: 2024-05-01T09:30.", "Input")] = None,
     until: Annotated[str | None, _option("--until", "TIME", "Judge up to here.", "Input")] = None,
-    tz: Annotated[str, _option("--tz", "ZONE", "For times shown and typed: Europe/Paris, +02:00, local.", "Input")] = "UTC",
+    tz: Annotated[
+        str, _option("--tz", "ZONE", "For times shown and typed: Europe/Paris, +02:00, local.", "Input")
+    ] = "UTC",
 ) -> ScanOptions:
     """The settings file, with the command line's lists added to it and its single values in place of the file's."""
     base, zone = load_settings(settings), _zone(tz)
@@ -123,7 +129,9 @@ def _zone(name: str) -> tzinfo:
     try:
         return datetime.fromisoformat(f"2000-01-01T00:00{name if name[:1] in '+-' else '?'}").tzinfo or UTC
     except ValueError:
-        raise InputError(f"--tz: {name!r} is not a zone such as Europe/Paris, an offset such as +02:00, or local") from None
+        raise InputError(
+            f"--tz: {name!r} is not a zone such as Europe/Paris, an offset such as +02:00, or local"
+        ) from None
 
 
 def _time(text: str | None, zone: tzinfo, option: str) -> datetime | None:

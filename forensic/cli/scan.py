@@ -49,10 +49,14 @@ app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option
 def scan(
     options: ScanOptions,
     inputs: Inputs,
-    form: Annotated[Format, typer.Option("--format", "-f", case_sensitive=False, help="Of the report.")] = Format.TERMINAL,
+    form: Annotated[
+        Format, typer.Option("--format", "-f", case_sensitive=False, help="Of the report.")
+    ] = Format.TERMINAL,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it here.")] = None,
     top: Annotated[int | None, typer.Option(min=1, metavar="N", help="List this many nodes.")] = None,
-    fail_on_findings: Annotated[bool, typer.Option("--fail-on-findings", help="Exit with 1 if a node is flagged.")] = False,
+    fail_on_findings: Annotated[
+        bool, typer.Option("--fail-on-findings", help="Exit with 1 if a node is flagged.")
+    ] = False,
     version: Version = False,
 ) -> None:
     """Rank the machines in a capture by how much they deserve a look, with the proof."""

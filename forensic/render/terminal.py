@@ -53,7 +53,9 @@ def _overview(report: Report, zone: tzinfo) -> Table:
     if capture.start and capture.end:
         start, end = capture.start.astimezone(zone), capture.end.astimezone(zone)
         until = f"{end:%H:%M:%S}" if start.date() == end.date() else f"{end:%Y-%m-%d %H:%M:%S}"
-        table.add_row("Time", Text(f"{start:%Y-%m-%d %H:%M:%S} to {until} {end:%Z} ({lasting(capture.end - capture.start)})"))
+        table.add_row(
+            "Time", Text(f"{start:%Y-%m-%d %H:%M:%S} to {until} {end:%Z} ({lasting(capture.end - capture.start)})")
+        )
     table.add_row("Judged", Text(how_judged(report.analysis)))
     for number, note in enumerate(capture.notes):
         table.add_row("" if number else "Notes", Text(note, "yellow"))

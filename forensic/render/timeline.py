@@ -43,7 +43,10 @@ def _lines(lead: Evidence, repeats: list[Evidence], capture: CaptureSummary) -> 
     heading = Text(finding.behaviour, ("bold red" if finding.strength >= 0.8 else "yellow") if is_own else "dim")
     yield Text.assemble(heading, " ", peers(lead), ("  " + " ".join(finding.attack), "dim"))
     yield Text(finding.summary, "" if is_own else "dim")
-    details = [counted(finding.events, "event") + (f" in {lasting(finding.end - finding.start)}" if finding.end > finding.start else "")]
+    details = [
+        counted(finding.events, "event")
+        + (f" in {lasting(finding.end - finding.start)}" if finding.end > finding.start else "")
+    ]
     if finding.frames:
         places = frame_places(finding.frames[:_MOST_FRAMES], capture)
         details.append(f"frame{'s' if len(finding.frames) > 1 else ''} {places}")

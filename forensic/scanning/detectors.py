@@ -44,7 +44,9 @@ class Detectors:
             allowed_findings=len(found) - len(findings),
             settings=printable(str(options.settings)) if options.settings else None,
         )
-        return Report(_summary(facts.case, signatures.notes), analysis, rank(findings, facts, machines, options.threshold))
+        return Report(
+            _summary(facts.case, signatures.notes), analysis, rank(findings, facts, machines, options.threshold)
+        )
 
 
 def _summary(case: Case, notes: list[str]) -> CaptureSummary:

@@ -29,7 +29,7 @@ def load_settings(path: Path | None) -> ScanOptions:
         values = value if isinstance(value, list) and key in _LISTS else [value] if key in settings else []
         if not all(isinstance(each, str) for each in values):
             raise InputError(f"{path}: {key} must be text in quotes{', or a list of such' if key in _LISTS else ''}")
-        return [each.strip() for each in values]
+        return [str(each).strip() for each in values]
 
     def paths(key: str) -> tuple[Path, ...]:
         return tuple(path.parent / Path(text).expanduser() for text in texts(key))

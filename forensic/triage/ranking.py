@@ -64,7 +64,9 @@ def _made_printable(finding: Finding) -> Finding:
         rule = replace(rule, id=printable(rule.id), name=printable(rule.name), title=printable(rule.title))
         rule = replace(rule, author=rule.author and printable(rule.author))
     summary, behaviour, actor, *targets = map(printable, texts)
-    return replace(finding, summary=summary, behaviour=behaviour, actor=actor or None, targets=tuple(targets), rule=rule)
+    return replace(
+        finding, summary=summary, behaviour=behaviour, actor=actor or None, targets=tuple(targets), rule=rule
+    )
 
 
 def _all(machines: Sequence[tuple[str, ...]]) -> list[str]:
