@@ -1,0 +1,82 @@
+"""`case.json`, which says what a saved case holds. Loads no Polars."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from forensic.errors import InputError
+from forensic.tables.case import Health, InputFile
+from forensic.tables.columns import Kind
+
+NAME = "case.json"
+VERSION = 1
+MARK = "sshids_case"  # the key of the format's version
+
+Format = Literal["parquet", "csv", "zeek"]
+SUFFIXES: dict[Format, str] = {"parquet": ".parquet", "csv": ".csv", "zeek": ".log"}
+
+
+@dataclass(frozen=True)
+class SavedTable:
+    rows: int
+    sha256: str
+    columns: dict[str, Kind]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    format: Format
+    tables: dict[str, SavedTable]
+    health: Health
+
+    @property
+    def files(self) -> dict[str, str]:
+        """Each table's digest, by the name of its file."""
+        return {name + SUFFIXES[self.format]: table.sha256 for name, table in self.tables.items()}
+
+
+def digest(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def write_manifest(manifest: Manifest, folder: Path) -> None:
+    text = json.dumps({MARK: VERSION, **asdict(manifest)}, indent=2, default=_as_text)
+    (folder / NAME).write_bytes(text.encode() + b"\n")
+
+
+def _as_text(value: Kind | datetime) -> str:
+    return value.value if isinstance(value, Kind) else value.isoformat(timespec="microseconds")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / NAME
+    try:
+        document = json.loads(path.read_text(encoding="utf-8-sig"))
+        if (version := document[MARK]) > VERSION:
+            raise InputError(f"{folder} was saved by a newer sshids (case format {version}); upgrade to read it")
+        return _manifest(document)
+    except OSError as failure:
+        raise InputError(f"{path}: {failure.strerror or failure}") from failure
+    except KeyError as failure:
+        raise InputError(f"{path} is damaged: {failure} is missing or unknown") from failure
+    except (ValueError, TypeError, AttributeError, RecursionError) as failure:
+        raise InputError(f"{path} is damaged: {failure}") from failure
+
+
+def _manifest(document: dict[str, Any]) -> Manifest:
+    if document["format"] not in SUFFIXES or not all(re.fullmatch(r"\w+", name) for name in document["tables"]):
+        raise ValueError("it names a format or table that cannot be")
+    tables = {
+        name: SavedTable(int(saved["rows"]), saved["sha256"], {c: Kind(kind) for c, kind in saved["columns"].items()})
+        for name, saved in document["tables"].items()
+    }
+    health = document["health"]
+    start, end = (None if health[key] is None else datetime.fromisoformat(health[key]) for key in ("start", "end"))
+    files = tuple(InputFile(str(file["path"]), int(file["frames"])) for file in health["files"])
+    notes = tuple(map(str, health["notes"]))
+    return Manifest(document["format"], tables, Health(files, int(health["packets"]), start, end, notes))

@@ -1,0 +1,230 @@
+import gzip
+import json
+import random
+from datetime import UTC, datetime
+
+import pytest
+from polars.testing import assert_frame_equal
+
+from forensic.errors import InputError
+from forensic.tables.frames import schema_of
+from forensic.tables.schemas import TABLES
+from forensic.zeek import files
+from forensic.zeek.logs import read_logs
+from forensic.zeek.sniffing import is_log
+
+ENDS = {"uid": "C1", "id.orig_h": "10.0.0.1", "id.orig_p": 4000, "id.resp_h": "10.0.0.2", "id.resp_p": 80}
+SIZES = {"orig_pkts": 2, "orig_ip_bytes": 120, "resp_pkts": 1, "resp_ip_bytes": 60}
+CONN = {"proto": "tcp", "service": "ssl,http", "duration": 1.5, "orig_bytes": 9, "resp_bytes": 0, "conn_state": "SF"}
+CONN |= {"history": "ShD"} | SIZES
+
+
+def row(second=0, **fields):
+    return {"ts": 1714554000.000001 + second, **ENDS} | fields
+
+
+def conns(count=3):
+    return [row(-n, **CONN) | {"uid": f"C{n}"} for n in range(count)]
+
+
+def cell(value):
+    if isinstance(value, list):
+        return ",".join(map(str, value)) or "(empty)"
+    return "-" if value is None else "TF"[not value] if isinstance(value, bool) else str(value)
+
+
+def table(rows, separator="\t", quote=""):
+    lines = [rows[0], *(map(cell, row.values()) for row in rows)]
+    return "".join(separator.join(quote + text + quote for text in line) + "\n" for line in lines)
+
+
+def tsv(path, rows):
+    return f"#separator \\x09\n#set_separator\t,\n#path\t{path}\n#fields\t{table(rows)}#close\t2024\n"
+
+
+def lines(rows, **more):
+    return "".join(json.dumps(more | {k: v for k, v in row.items() if v is not None}) + "\n" for row in rows)
+
+
+def iso(rows):
+    return [row | {"ts": datetime.fromtimestamp(row["ts"], UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")} for row in rows]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*contents):
+        paths = [tmp_path / f"file{n}" for n in range(len(contents))]
+        for path, content in zip(paths, contents, strict=True):
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_logs(paths)
+
+    return read
+
+
+def test_rows_are_typed_and_in_order_of_time(read):
+    case = read(tsv("conn", conns()))
+    conn = case.tables["conn"]
+    assert conn.schema == {name: dtype for name, dtype in schema_of(TABLES["conn"]).items() if name in conn}
+    assert set(conn.columns) == {*row(**CONN), "ip_proto"}
+    assert conn["uid"].to_list() == ["C2", "C1", "C0"]
+    assert (case.health.packets, case.health.notes) == (9, ())
+    assert case.health.end == datetime(2024, 5, 1, 9, 0, 1, 500001, UTC)
+
+
+LAYOUTS = {
+    "json": lines,
+    "json iso": lambda rows: lines(iso(rows), _path="conn"),
+    "json underscores": lambda rows: lines(rows, **{"@stream": "conn"}).replace('"id.', '"id_'),
+    "json with text for numbers": lambda rows: lines(rows).replace("4000,", '"4000",'),
+    "windows": lambda rows: "\ufeff" + tsv("conn", rows).replace("\n", "\r\n"),
+    "blank lines": lambda rows: tsv("conn", rows).replace("\n", "\n\n"),
+    "labels": lambda rows: tsv("conn", [row | {"label": "Malicious"} for row in rows]),
+    "labels after spaces": lambda rows: tsv("conn", rows).replace("\n", "   label   -\n").replace("x09   ", "x09\n#"),
+    "joined": lambda rows: tsv("conn", rows[:1]) + tsv("conn", [dict(reversed(row.items())) for row in rows[1:]]),
+    "pipes": lambda rows: table(rows, "|").rstrip(),
+    "commas": lambda rows: table(iso(rows), ",", '"'),
+    "data frame": lambda rows: table([{"": 0} | row | {"orig_bytes": 9.0} for row in rows], ";"),
+    "titled": lambda rows: "Connections\n\n" + table(rows),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("block_size", [300, 1 << 20])
+def test_every_layout_gives_the_same_table(read, monkeypatch, layout, block_size):
+    expected = read(tsv("conn", conns(6))).tables["conn"]
+    monkeypatch.setattr(files, "BLOCK_SIZE", block_size)
+    monkeypatch.setattr(files, "_CHUNK_SIZE", 50)
+    text = LAYOUTS[layout](conns(6)).encode()
+    case = read(gzip.compress(text))
+    assert is_log(text)
+    assert_frame_equal(case.tables["conn"], expected)
+    assert case.health.notes == ()
+
+
+@pytest.mark.parametrize("head", [b"", b"a,b\n1,2\n", b'{"timestamp": 1}\n', b"\xd4\xc3\xb2\xa1\x00\xff", b"[" * 9999])
+def test_other_files_are_not_logs(head):
+    assert not is_log(head)
+
+
+@pytest.mark.parametrize("tagged", [False, True])
+def test_one_json_file_may_hold_every_log(read, tagged):
+    web = {"trans_depth": 1, "method": "GET", "request_body_len": 0}
+    logs = {"http": [row(**web)], "sip": [row(**web, call_id="x")], "conn": conns(), "dns": [row(trans_id=1)]}
+    case = read("".join(lines(rows, **({"_path": name} if tagged else {})) for name, rows in logs.items()))
+    assert {name: rows.height for name, rows in case.tables.items()} == {"conn": 3, "dns": 1, "http": 1}
+    assert case.health.notes == ("Logs that sshids does not use (1): sip.",)
+    assert case.tables["http"]["user_agent"].to_list() == [None]
+    assert "cookie" not in case.tables["http"]
+
+
+@pytest.mark.parametrize("write", [lines, lambda rows: tsv("conn", rows).removesuffix("#close\t2024\n")])
+def test_a_cut_line_costs_that_line_and_is_counted(read, write):
+    cut = write(conns(4))[:-20]
+    for text, rows in ((cut, 3), (cut + "\n" + write(conns(6)[4:]), 5)):
+        case = read(text)
+        assert case.tables["conn"].height == rows
+        assert case.health.notes == ("Unreadable lines left out: 1, in file0.",)
+
+
+def test_a_cut_archive_is_read_up_to_the_cut(read):
+    case = read(gzip.compress(tsv("conn", conns(2000)).encode())[:-200])
+    assert 1500 < case.tables["conn"].height < 2000
+    assert "cut short" in case.health.notes[0]
+
+
+@pytest.mark.parametrize("write", [lines, lambda rows: tsv("conn", rows)])
+def test_a_bad_value_costs_that_value(read, write):
+    case = read(write([*conns(), row(1, **CONN) | {"orig_bytes": 2**64 - 1}]))
+    assert case.tables["conn"]["orig_bytes"].to_list() == [9, 9, 9, None]
+    assert case.health.notes == ("Unreadable values left empty: 1, in file0.",)
+
+
+def test_open_connections_and_copies_count_once(read):
+    reports = [row(**CONN) | {"uid": uid, "duration": seconds} for seconds in (7200, 3600) for uid in ("C0", "C9")]
+    case = read(tsv("open_conn", reports), tsv("conn", conns(1)), lines(conns(1)))
+    assert dict(case.tables["conn"].select("uid", "duration").rows()) == {"C0": 1.5, "C9": 7200}
+    assert case.tables["conn"].height == 2
+
+
+def test_text_is_spelt_as_our_parser_spells_it(read):
+    written = row(query=r"a\\b\x09\xc3\xa9\xff", answers=[r"x\x2cy", "\\x2d"], qtype_name="(empty)")
+    as_json = row(1, query="a\\b\té\\xff", answers=["x,y", "-"], qtype_name="")
+    upper = {"id.resp_h": "FE80:0:0:0:0:0:0:01"}
+    dns = read(tsv("dns", [written | upper]), lines([as_json | upper])).tables["dns"]
+    expected = (r"a\b\x09é\xff", ["x,y", "-"], "", "fe80::1")
+    assert dns.select("query", "answers", "qtype_name", "id.resp_h").rows() == [expected] * 2
+
+
+def test_columns_follow_from_stock_ones(read):
+    lone = row(**CONN) | {"proto": "udp", "duration": None, "orig_bytes": None, "orig_pkts": 1}
+    dns = [row(qtype=1, rcode=None), row(1, qtype=None, rcode=0) | {"id.resp_h": "224.0.0.251"}]
+    ftp = row(user="<unknown>", password="<hidden>", command="RETR", arg="ftp://10.0.0.2/./a.txt")
+    tables = read(tsv("conn", [lone]), tsv("dns", dns), tsv("ftp", [ftp])).tables
+    assert tables["conn"].select("duration", "orig_bytes", "ip_proto").row(0) == (0, 92, 17)
+    assert tables["dns"].select("asked", "answered_by").rows() == [(True, None), (False, "10.0.0.1")]
+    assert tables["ftp"].select("user", "password", "arg").row(0) == (None, None, "a.txt")
+
+
+def test_a_certificate_gets_its_first_connection(read):
+    ssl = [row(n, cert_chain_fuids=[f"F{n}"]) | {"uid": f"C{n}"} for n in (1, 2)]
+    x509 = [{"ts": n, "id": f"F{n}", "certificate.serial": "0A"} for n in (1, 2)]
+    certificates = read(tsv("ssl", ssl), tsv("x509", x509)).tables["x509"]
+    assert certificates.select("uid", "host_cert").rows() == [("C1", True)]
+
+
+def test_modbus_requests_are_paired_with_replies(read):
+    messages = [
+        (1, "READ_COILS", "REQ", None),
+        (2, "unknown-70", "REQ", None),
+        (2, "unknown-198", "RESP", "ILLEGAL_FUNCTION"),
+        (1, "READ_COILS", "RESP", None),
+        (1, "READ_COILS", "REQ", None),
+        (3, "DIAGNOSTICS_EXCEPTION", "RESP", "ACKNOWLEDGE"),
+    ]
+    rows = [row(n, tid=t, unit=1, func=f, pdu_type=p, exception=e) for n, (t, f, p, e) in enumerate(messages)]
+    modbus = read(tsv("modbus", rows)).tables["modbus"]
+    assert modbus.select("func", "func_code", "asked", "replied", "rtt", "exception").rows() == [
+        ("READ_COILS", 1, True, True, 3, None),
+        ("unknown-70", 70, True, True, 1, "ILLEGAL_FUNCTION"),
+        ("READ_COILS", 1, True, False, None, None),
+        ("DIAGNOSTICS", 8, False, True, None, "ACKNOWLEDGE"),
+    ]
+
+
+ARGUS = """StartTime,Dur,Proto,SrcAddr,Sport,Dir,DstAddr,Dport,State,TotPkts,TotBytes,SrcBytes,Label
+2024/05/01 09:00:00.5,0,man,0,0,,0,0,STA,0,0,0,
+2024/05/01 09:00:01.0,0.1,tcp,10.0.0.1,4000,   ->,10.0.0.2,23,S_RA,2,128,74,x
+2024/05/01 09:00:02.0,59,tcp,10.0.0.1,4001,   ->,10.0.0.2,80,SPA_SPA,10,1540,1270,x
+2024/05/01 09:01:02.0,10,tcp,10.0.0.1,4001,   ->,10.0.0.2,80,FA_FA,4,216,108,x
+2024/05/01 09:02:00.0,0.1,udp,10.0.0.1,4002,  <->,10.0.0.2,53,CON,2,168,76,x
+2024/05/01 09:03:00.0,0,icmp,10.0.0.2,0x0103,   ->,10.0.0.1,0x0ecc,URH,1,70,70,x
+"""
+
+
+def test_argus_flows_become_connections(read):
+    case = read(ARGUS)
+    columns = ("id.orig_p", "id.resp_p", "conn_state", "duration", "orig_pkts", "orig_bytes", "resp_bytes")
+    assert case.tables["conn"].select(columns).rows() == [
+        (4000, 23, "REJ", 0.1, 1, 0, 0),
+        (4001, 80, "SF", 70, 7, 1000, 0),
+        (4002, 53, "SF", 0.1, 1, 34, 50),
+        (3, 1, "OTH", 0, 1, 28, 0),
+    ]
+    assert "not IP flows were left out: 1." in case.health.notes[-1]
+
+
+def test_no_usable_log_is_an_error_that_says_why(read):
+    with pytest.raises(InputError, match=r"no log that sshids uses.*weird"):
+        read(tsv("weird", [row(name="x")]))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_damage_never_crashes_the_reader(read, seed):
+    text = [tsv("conn", conns()), lines(conns()), table(conns(), ",", '"'), ARGUS][seed].encode()
+    chance = random.Random(seed)
+    for _ in range(40):
+        damaged = bytearray(text)
+        for _ in range(3):
+            at = chance.randrange(len(damaged))
+            damaged[at : at + chance.randrange(4)] = chance.choice([b"\t", b"\n", b'"', b"\xff", b"#", b",", b"9" * 20])
+        assert read(bytes(damaged), tsv("dns", [row(trans_id=1)])).tables["dns"].height == 1
