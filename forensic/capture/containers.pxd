@@ -27,13 +27,13 @@ cdef class Records:
     cdef Buffer _interfaces
 
     cdef bint next(self, Packet* packet) noexcept nogil
-    cdef Step _step(self, Packet* packet) noexcept nogil
+    cdef inline Step _step(self, Packet* packet) noexcept nogil
     cdef Step _pcap_header(self) noexcept nogil
-    cdef Step _pcap_record(self, Packet* packet) noexcept nogil
+    cdef inline Step _pcap_record(self, Packet* packet) noexcept nogil
     cdef Step _block(self, Packet* packet) noexcept nogil
     cdef Step _packet_block(self, Packet* packet, Int kind, Octets body) noexcept nogil
     cdef void _describe_interface(self, Octets body) noexcept nogil
-    cdef Interface* _interface(self, Int index) noexcept nogil
-    cdef Step _frame(self, Packet* packet, Interface* interface, Octets data, Int wire_size) noexcept nogil
-    cdef Int _u16(self, Octets data, Int at) noexcept nogil
-    cdef Int _u32(self, Octets data, Int at) noexcept nogil
+    cdef inline Interface* _interface(self, Int index) noexcept nogil
+    cdef inline Step _frame(self, Packet* packet, Interface* interface, Octets data, Int wire_size) noexcept nogil
+    cdef inline Int _u16(self, Octets data, Int at) noexcept nogil
+    cdef inline Int _u32(self, Octets data, Int at) noexcept nogil

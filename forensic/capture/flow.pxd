@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from forensic.capture.packet cimport is_group
 from forensic.capture.wire cimport Int, Octets, octets
@@ -12,12 +12,11 @@ cdef enum:
 
 # The lesser end comes first, so both directions give the same key.
 ctypedef struct FlowKey:
-    uint32_t addresses[8]
+    uint64_t addresses[4]
     uint16_t ports[2]
     uint8_t protocol
     uint8_t address_size
     uint8_t one_way  # for ICMP that has no reply: the sending side plus one
-    uint8_t unused
 
 ctypedef struct Side:
     Int packets
@@ -77,7 +76,7 @@ ctypedef struct Flow:
     Side sides[2]
 
 cdef inline Octets address_of(Flow* flow, Int side) noexcept nogil:
-    return octets(&flow.key.addresses[4 * side], flow.key.address_size)
+    return octets(&flow.key.addresses[2 * side], flow.key.address_size)
 
 cdef inline Int server_port(Flow* flow) noexcept nogil:
     return flow.key.ports[1 - flow.originator]

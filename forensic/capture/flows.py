@@ -3,23 +3,24 @@
 import cython
 from cython.cimports.forensic.capture.conn import ConnWriter
 from cython.cimports.forensic.capture.flow import Flow, FlowKey, Side, add_history, flip, uses_port
-from cython.cimports.forensic.capture.keys import secret_hash
+from cython.cimports.forensic.capture.keys import secret_product, stirred
 from cython.cimports.forensic.capture.memory import allocate, append, release
 from cython.cimports.forensic.capture.mirrors import MirrorFilter
 from cython.cimports.forensic.capture.packet import SECOND, SYN, TCP, UDP, Packet, payload_size
 from cython.cimports.forensic.capture.ports import comes_from_server
 from cython.cimports.forensic.capture.streams import Streams
 from cython.cimports.forensic.capture.tcp import reuses_ports, track_segment
-from cython.cimports.forensic.capture.wire import Int, Octets, be32, octets
+from cython.cimports.forensic.capture.wire import Int, Octets, octets
+from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.libc.stdlib import free
-from cython.cimports.libc.string import memcmp, memcpy, memset
+from cython.cimports.libc.string import memcpy, memset
 
 MOST_OPEN_FLOWS = 1 << 19  # beyond this, the oldest that have had only one packet are ended
 
 _MOST_OPEN = cython.declare(Int, MOST_OPEN_FLOWS)
 _IDLE_LIMIT = cython.declare(Int, 60 * SECOND)
 _NAME_SERVICE_TIMER = cython.declare(Int, 10 * SECOND)
-_SWEEP_PACKETS = cython.declare(Int, 16384)
+_SWEEP_PACKETS = cython.declare(Int, 32768)
 _NEVER = cython.declare(Int, 1 << 62)
 
 
@@ -46,9 +47,9 @@ class Flows:
         self._tick(packet.time)
         key = cython.declare(FlowKey)
         sender = _fill_key(cython.address(key), packet)
-        hashed: Int = secret_hash(octets(cython.address(key), cython.sizeof(FlowKey))) >> 32
-        flow = self._buckets[hashed & (self._bucket_count - 1)]
-        while flow and memcmp(cython.address(flow.key), cython.address(key), cython.sizeof(FlowKey)):
+        hashed = _hash(cython.address(key))
+        flow: cython.pointer[Flow] = self._buckets[hashed & (self._bucket_count - 1)]
+        while flow and _differ(cython.address(flow.key), cython.address(key)):
             flow = flow.next
         if flow and _is_over(flow, sender, packet):
             self._end(flow)
@@ -74,7 +75,7 @@ class Flows:
     def _begin(
         self, key: cython.pointer[FlowKey], hashed: Int, sender: Int, packet: cython.pointer[Packet]
     ) -> cython.pointer[Flow]:
-        if _open_count(self) >= self._bucket_count:
+        if 2 * _open_count(self) >= self._bucket_count:
             self._rehash(4 * self._bucket_count)
         flow = self._spare
         if flow:
@@ -165,25 +166,62 @@ def _open_count(flows: Flows) -> Int:
 @cython.inline
 def _fill_key(key: cython.pointer[FlowKey], packet: cython.pointer[Packet]) -> Int:
     """Gives the side that sent the packet."""
-    memset(key, 0, cython.sizeof(FlowKey))
-    is_ipv4: cython.bint = packet.source.size == 4
-    order: Int
-    if is_ipv4:
-        order = be32(packet.source, 0) - be32(packet.destination, 0)
+    source, destination = cython.declare(uint64_t[2]), cython.declare(uint64_t[2])
+    _load_address(source, packet.source)
+    _load_address(destination, packet.destination)
+    sender: Int
+    if source[0] != destination[0]:
+        sender = source[0] > destination[0]
+    elif source[1] != destination[1]:
+        sender = source[1] > destination[1]
     else:
-        order = memcmp(packet.source.data, packet.destination.data, 16)
-    sender: Int = (order or packet.source_port - packet.destination_port) > 0
-    # Copies of a constant size compile to single moves.
-    if is_ipv4:
-        memcpy(key.addresses + 4 * sender, packet.source.data, 4)
-        memcpy(key.addresses + 4 - 4 * sender, packet.destination.data, 4)
-    else:
-        memcpy(key.addresses + 4 * sender, packet.source.data, 16)
-        memcpy(key.addresses + 4 - 4 * sender, packet.destination.data, 16)
+        sender = packet.source_port > packet.destination_port
+    for word in range(2):
+        key.addresses[2 * sender + word], key.addresses[2 - 2 * sender + word] = source[word], destination[word]
     key.ports[sender], key.ports[1 - sender] = packet.source_port, packet.destination_port
     key.protocol, key.address_size = packet.protocol, packet.source.size
     key.one_way = sender + 1 if packet.one_way else 0
     return sender
+
+
+@cython.cfunc
+@cython.nogil
+@cython.inline
+def _load_address(words: cython.pointer[uint64_t], address: Octets) -> cython.void:
+    # Copies of a constant size compile to single moves.
+    words[0] = words[1] = 0
+    if address.size == 16:
+        memcpy(words, address.data, 16)
+    elif address.size == 4:
+        memcpy(words, address.data, 4)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.inline
+def _last_word(key: cython.pointer[FlowKey]) -> uint64_t:
+    kind: uint64_t = key.protocol << 16 | key.address_size << 8 | key.one_way
+    return (kind << 16 | key.ports[0]) << 16 | key.ports[1]
+
+
+@cython.cfunc
+@cython.nogil
+@cython.inline
+def _hash(key: cython.pointer[FlowKey]) -> Int:
+    total = secret_product(_last_word(key), 4)
+    for word in range(4):
+        total += secret_product(key.addresses[word], word)
+    return stirred(total) >> 32
+
+
+@cython.cfunc
+@cython.nogil
+@cython.inline
+def _differ(one: cython.pointer[FlowKey], other: cython.pointer[FlowKey]) -> cython.bint:
+    difference = _last_word(one) ^ _last_word(other)
+    for word in range(4):
+        difference |= one.addresses[word] ^ other.addresses[word]
+    return difference != 0
 
 
 @cython.cfunc

@@ -11,7 +11,19 @@ ctypedef struct KeyIndex:
     Int slot_count
     Int count
 
-cdef uint64_t secret_hash(Octets key) noexcept nogil
+cdef enum:
+    SECRET_WORDS = 64
+
+cdef uint64_t SECRET[SECRET_WORDS + 1]  # random in each run
+
+cdef inline uint64_t stirred(uint64_t value) noexcept nogil:
+    value = (value ^ value >> 32) * <uint64_t>0x51AFD7ED558CCD9B
+    return value ^ value >> 29
+
+cdef inline uint64_t secret_product(uint64_t word, Int place) noexcept nogil:
+    """Sums of these make a hash whose collisions no capture can choose."""
+    return SECRET[2 * place] * <unsigned int>word + SECRET[2 * place + 1] * (word >> 32)
+
 cdef uint64_t fixed_hash(Octets key, uint64_t seed) noexcept nogil
 cdef Int number_of(KeyIndex* index, Octets key) noexcept nogil
 cdef Octets key_at(KeyIndex* index, Int number) noexcept nogil

@@ -3,45 +3,32 @@
 import os
 
 import cython
-from cython.cimports.forensic.capture.keys import KeyIndex
+from cython.cimports.forensic.capture.keys import SECRET, SECRET_WORDS, KeyIndex, secret_product, stirred
 from cython.cimports.forensic.capture.memory import allocate, append, append_int, contents, int_at, release
-from cython.cimports.forensic.capture.wire import Int, Octets, holds, le32, le64, part, same, u8
+from cython.cimports.forensic.capture.wire import Int, Octets, part, same, word_at
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.libc.stdlib import free
 
-_SECRET_WORDS = cython.declare(Int, 64)
-_SECRET = cython.declare(uint64_t[65])
-_SECRET[:] = [int.from_bytes(os.urandom(8)) for _ in range(_SECRET_WORDS + 1)]
+for _place in range(SECRET_WORDS + 1):
+    SECRET[_place] = int.from_bytes(os.urandom(8))
 
 
 @cython.cfunc
 @cython.nogil
 @cython.inline
-def _stirred(value: uint64_t) -> uint64_t:
-    value = (value ^ value >> 32) * cython.cast(uint64_t, 0x51AFD7ED558CCD9B)
-    return value ^ value >> 29
-
-
-def secret_hash(key: Octets) -> uint64_t:
-    """Multilinear in a secret of this run's, so that no capture can choose keys that collide."""
-    total: uint64_t = _SECRET[_SECRET_WORDS] * (key.size + 1)
-    at: Int = 0
-    while holds(key, at, 4):
-        total += _SECRET[(at >> 2) & (_SECRET_WORDS - 1)] * le32(key, at)
-        at += 4
-        if not at & (4 * _SECRET_WORDS - 1):
-            total = _stirred(total)
-    tail = u8(key, at) | u8(key, at + 1) << 8 | u8(key, at + 2) << 16
-    return _stirred(total + _SECRET[(at >> 2) & (_SECRET_WORDS - 1)] * tail)
+def _secret_hash(key: Octets) -> uint64_t:
+    total: uint64_t = SECRET[SECRET_WORDS] * (key.size + 1)
+    for word in range((key.size + 7) >> 3):
+        place = word & (SECRET_WORDS // 2 - 1)
+        total = (total if place else stirred(total)) + secret_product(word_at(key, 8 * word), place)
+    return stirred(total)
 
 
 def fixed_hash(key: Octets, seed: uint64_t) -> uint64_t:
     """The same in every run, for where a result depends on it."""
-    total = _stirred(seed + key.size)
-    for word in range((key.size + 7) // 8):
-        total = _stirred(total ^ le64(key, 8 * word))
-    for at in range(key.size & ~3, key.size):
-        total = _stirred(total ^ u8(key, at))
+    total = stirred(seed + key.size)
+    for word in range((key.size + 7) >> 3):
+        total = stirred(total ^ word_at(key, 8 * word))
     return total
 
 
@@ -49,7 +36,7 @@ def number_of(index: cython.pointer[KeyIndex], key: Octets) -> Int:
     """A key not seen before gets the next number."""
     if 2 * index.count >= index.slot_count:
         _double(index)
-    tag: uint64_t = secret_hash(key) >> 32
+    tag: uint64_t = _secret_hash(key) >> 32
     place: Int = tag & (index.slot_count - 1)
     while index.slots[place]:
         if index.slots[place] >> 32 == tag:

@@ -2,10 +2,10 @@
 
 import cython
 from cython.cimports.forensic.capture.flow import Side
-from cython.cimports.forensic.capture.keys import fixed_hash
+from cython.cimports.forensic.capture.keys import fixed_hash, stirred
 from cython.cimports.forensic.capture.mirrors import REMEMBERED
 from cython.cimports.forensic.capture.packet import Packet
-from cython.cimports.forensic.capture.wire import Int, first
+from cython.cimports.forensic.capture.wire import Int, first, word_at
 from cython.cimports.libc.stdint import uint64_t
 
 _MOST_MICROSECONDS_APART = cython.declare(Int, 1000)
@@ -18,8 +18,11 @@ class MirrorFilter:
         """A mirror doubles a flow from its first packet. Identical packets later on are the sender's own doing."""
         if side.packets > _OPENING_PACKETS and not side.mirrored:
             return False
-        seed = fixed_hash(packet.source, fixed_hash(packet.destination, packet.ip_id << 32 | packet.ip_length))
-        fingerprint = fixed_hash(first(packet.segment, 96), seed)
+        # The transport checksum stands for the rest of the payload.
+        ends = word_at(packet.source, packet.source.size - 4) << 32 | word_at(
+            packet.destination, packet.destination.size - 4
+        )
+        fingerprint = fixed_hash(first(packet.segment, 40), stirred(ends) ^ (packet.ip_id << 32 | packet.ip_length))
         if not side.packets:
             side.opening = fingerprint
         if not side.packets or not (side.mirrored or side.opening == cython.cast(cython.uint, fingerprint)):

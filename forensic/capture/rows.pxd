@@ -9,11 +9,17 @@ cdef enum Storage:
 
 cdef enum:
     NAME_SLOTS = 512
+    RECENT_LABELS = 256
     ITEM_SEPARATOR = 0x1F  # a control code, which `spell_text` never lets through
 
 ctypedef struct Span:
     Int start
     Int size
+
+ctypedef struct RecentLabel:
+    Int word
+    int size_plus_one
+    int number
 
 ctypedef struct Cells:
     const char* name
@@ -23,6 +29,7 @@ ctypedef struct Cells:
     Buffer filled  # Arrow's validity bitmap
     Buffer text  # what the spans in `values` point into
     KeyIndex distinct  # labels, or raw values to be spelled later
+    RecentLabel* recent  # short labels, to spare a look in `distinct`
     Buffer deferred  # pairs of row and number in `distinct`
 
 ctypedef struct NameSlot:
@@ -55,5 +62,5 @@ cdef class Rows:
     cdef Int number_at(self, Int row, const char* name) noexcept nogil
     cdef Octets text_at(self, Int row, const char* name) noexcept nogil
     cdef Cells* _find(self, const char* name) noexcept nogil
-    cdef Cells* _cell(self, Int row, const char* name) noexcept nogil
+    cdef inline Cells* _cell(self, Int row, const char* name) noexcept nogil
     cdef Cells* _named(self, str name) except NULL

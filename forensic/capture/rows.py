@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 import cython
-from cython.cimports.forensic.capture.keys import key_at, number_of, release_index
+from cython.cimports.forensic.capture.keys import key_at, number_of, release_index, stirred
 from cython.cimports.forensic.capture.memory import (
     Buffer,
     allocate,
@@ -22,12 +22,14 @@ from cython.cimports.forensic.capture.rows import (
     LISTS,
     NAME_SLOTS,
     NUMBERS,
+    RECENT_LABELS,
     TEXTS,
     Cells,
+    RecentLabel,
     Span,
 )
 from cython.cimports.forensic.capture.spelling import spell_address, spell_text
-from cython.cimports.forensic.capture.wire import Int, Octets, as_bytes, le64, nothing, octets, part, view_of
+from cython.cimports.forensic.capture.wire import Int, Octets, as_bytes, le64, nothing, octets, part, view_of, word_at
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy, memset, strcmp
 
@@ -88,6 +90,9 @@ class Rows:
         for index, column in enumerate(columns):
             self._cells[index].name = self._names[index]
             self._cells[index].storage, self._cells[index].width = _LAYOUTS[column.kind]
+            if self._cells[index].storage == LABELS:
+                recent = allocate(RECENT_LABELS * cython.sizeof(RecentLabel))
+                self._cells[index].recent = cython.cast(cython.pointer[RecentLabel], recent)
 
     def __dealloc__(self) -> None:
         for index in range(self._column_count):
@@ -97,6 +102,7 @@ class Rows:
             release(cython.address(cells.text))
             release(cython.address(cells.deferred))
             release_index(cython.address(cells.distinct))
+            free(cells.recent)
         free(self._cells)
 
     def add(self) -> Int:
@@ -134,7 +140,7 @@ class Rows:
         if not cells or cells.storage == NUMBERS:
             return
         if cells.storage == LABELS:
-            _store(cells, row, number_of(cython.address(cells.distinct), raw))
+            _store(cells, row, _label_number(cells, raw))
         else:
             _span(cells, row).size = 0
             _continue_text(cells, row, False, raw)
@@ -308,6 +314,20 @@ def _store(cells: cython.pointer[Cells], row: Int, value: Int) -> cython.void:
     else:
         cells.values.data[row] = value != 0
     _fill(cells, row)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.inline
+def _label_number(cells: cython.pointer[Cells], raw: Octets) -> Int:
+    if raw.size > 8:
+        return number_of(cython.address(cells.distinct), raw)
+    word: Int = word_at(raw, 0)
+    recent = cells.recent + (stirred(word) >> 32) % RECENT_LABELS
+    if recent.word != word or recent.size_plus_one != raw.size + 1:
+        recent.word, recent.size_plus_one = word, raw.size + 1
+        recent.number = number_of(cython.address(cells.distinct), raw)
+    return recent.number
 
 
 @cython.cfunc

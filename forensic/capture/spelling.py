@@ -1,20 +1,27 @@
 """Numbers, addresses and untrusted bytes as text."""
 
 import cython
-from cython.cimports.forensic.capture.memory import Buffer, append, append_byte
+from cython.cimports.forensic.capture.memory import Buffer, append, append_byte, extend
 from cython.cimports.forensic.capture.wire import Int, Octets, after, be16, find, first, le64, literal, part, u8
 
 
 def spell_decimal(out: cython.pointer[Buffer], value: Int) -> cython.void:
     """For values that are not negative."""
-    if value >= 10:
-        spell_decimal(out, value // 10)
-    append_byte(out, ord("0") + value % 10)
+    digits = cython.declare(cython.uchar[20])
+    at: Int = 20
+    rest: cython.ulonglong = value
+    while rest or at == 20:
+        at -= 1
+        digits[at], rest = ord("0") + rest % 10, rest // 10
+    spelled = extend(out, 20 - at)
+    for place in range(20 - at):
+        spelled[place] = digits[at + place]
 
 
 def spell_hex(out: cython.pointer[Buffer], value: Int, digits: Int) -> cython.void:
-    for place in range(digits - 1, -1, -1):
-        append_byte(out, u8(literal("0123456789abcdef"), (value >> (4 * place)) & 15))
+    spelled = extend(out, digits)
+    for place in range(digits):
+        spelled[digits - 1 - place] = u8(literal("0123456789abcdef"), (value >> (4 * place)) & 15)
 
 
 def spell_address(out: cython.pointer[Buffer], address: Octets) -> cython.void:

@@ -52,7 +52,18 @@ cdef inline Int be64(Octets o, Int at) noexcept nogil:
     return <uint64_t>be32(o, at) << 32 | <uint64_t>be32(o, at + 4)
 
 cdef inline Int le64(Octets o, Int at) noexcept nogil:
-    return <uint64_t>le32(o, at + 4) << 32 | <uint64_t>le32(o, at)
+    if not holds(o, at, 8):
+        return 0
+    return <uint64_t>le32(octets(o.data + at, 8), 4) << 32 | <uint64_t>le32(octets(o.data + at, 8), 0)
+
+cdef inline uint64_t word_at(Octets o, Int at) noexcept nogil:
+    """Up to eight bytes as one number, for hashing and comparing."""
+    cdef Int size = o.size - at
+    if size >= 8:
+        return le64(o, at)
+    if size >= 4:
+        return le32(o, at) | <uint64_t>le32(o, o.size - 4) << (8 * (size - 4))
+    return u8(o, at) | u8(o, at + 1) << 8 | u8(o, at + 2) << 16
 
 cdef inline Octets after(Octets o, Int at) noexcept nogil:
     return octets(o.data + at, o.size - at) if 0 <= at <= o.size else octets(o.data, 0)

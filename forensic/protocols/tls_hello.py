@@ -132,11 +132,16 @@ def spell_ja4(out: cython.pointer[Buffer], hello: cython.pointer[Hello], transpo
 @cython.cfunc
 @cython.nogil
 def _sorted(codes: cython.pointer[Int], count: Int) -> Int:
-    for end in range(1, count):
-        at: Int = end
-        while at and codes[at - 1] > codes[at]:
-            codes[at - 1], codes[at] = codes[at], codes[at - 1]
-            at -= 1
+    """Shell sort, which is quickest for lists this short."""
+    gap: Int = 13 if count > 26 else 4
+    while gap:
+        for end in range(gap, count):
+            at, code = end, codes[end]
+            while at >= gap and codes[at - gap] > code:
+                codes[at] = codes[at - gap]
+                at -= gap
+            codes[at] = code
+        gap //= 3
     return count
 
 
