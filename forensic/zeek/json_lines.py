@@ -91,14 +91,18 @@ def _read_lines(log: Log, lines: pl.Series) -> Piece:
     first = next(filter(None, (json_record(line.encode()) for line in lines.head(_SAMPLES))), {})
     fields = _fields(log, first)
     try:
-        return _piece(log, lines.str.json_decode(pl.Struct(_schema(fields, first))).struct.unnest(), fields, 0)
+        return _piece(log, pl.read_ndjson(_joined(lines), schema=_schema(fields, first)), fields, 0)
     except pl.exceptions.PolarsError:
         sound = lines.filter(lines.str.json_path_match("$.ts").is_not_null())
     # As text, a value of the wrong type costs that value alone.
     texts = {name: pl.List(pl.String) if field.kind in ELEMENTS else pl.String() for name, field in fields.items()}
-    data = sound.str.replace_all(r'([^\\]":\s*)(\d{19,})', '$1"$2"').str.join("\n").item().encode()
+    data = _joined(sound.str.replace_all(r'([^\\]":\s*)(\d{19,})', '$1"$2"'))  # too large to be read as numbers
     raw = pl.read_ndjson(data, schema=texts, ignore_errors=True) if data else pl.DataFrame(schema=texts)
     return _piece(log, raw, fields, len(lines) - len(sound))
+
+
+def _joined(lines: pl.Series) -> bytes:
+    return lines.str.join("\n").cast(pl.Binary).item()
 
 
 def _tag_of(record: dict[str, object]) -> str | None:

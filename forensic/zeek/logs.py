@@ -31,11 +31,14 @@ def read_logs(paths: Sequence[Path]) -> Case:
     return Case(tables, Health(tuple(InputFile(str(path)) for path in paths), packets, start, end, tuple(notes)))
 
 
-def read_tables(paths: Sequence[Path]) -> tuple[dict[str, pl.DataFrame], list[str]]:
+def read_tables(paths: Sequence[Path], *, note_unused: bool = True) -> tuple[dict[str, pl.DataFrame], list[str]]:
     """The tables, and a note on each thing that is not in them."""
     files = read_files(paths)
     notes = [f"{file.path.name} {file.problem}." for file in files if file.problem]
     notes += _damage_notes(files)
+    unused = {piece.log.name for file in files for piece in file.pieces if not (piece.log.is_used or piece.bad_lines)}
+    if unused and note_unused:
+        notes.append(f"Logs that sshids does not use ({len(unused):,}): {_named(sorted(unused))}.")
     parts = _usable_parts(files, notes)
     if records := parts.pop(Log(ARGUS), None):
         flows, remarks = argus.connections(_stacked(records))
@@ -62,14 +65,12 @@ def time_span(tables: dict[str, pl.DataFrame]) -> tuple[datetime | None, datetim
 
 def _usable_parts(files: list[LogFile], notes: list[str]) -> dict[Log, list[pl.DataFrame]]:
     parts: dict[Log, list[pl.DataFrame]] = defaultdict(list)
-    unused, copies, seen = set(), [], set()
+    copies, seen = [], set()
     for file in files:
         by_log = defaultdict(list)
         for piece in file.pieces:
             if piece.log.is_used:
                 by_log[piece.log].append(piece.rows)
-            elif not piece.bad_lines:
-                unused.add(piece.log.name)
         for log, pieces in by_log.items():
             rows = _stacked(pieces)
             if missing := [name for name in _required(log) if name not in rows]:
@@ -81,8 +82,6 @@ def _usable_parts(files: list[LogFile], notes: list[str]) -> dict[Log, list[pl.D
             else:
                 seen.add(identity)
                 parts[log].append(rows)
-    if unused:
-        notes.append(f"Logs that sshids does not use ({len(unused):,}): {_named(sorted(unused))}.")
     if copies:
         notes.append(f"Left out as copies of another file's rows: {_named(dict.fromkeys(copies))}.")
     return parts

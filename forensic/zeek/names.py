@@ -36,6 +36,8 @@ _MARKS = {
     "modbus": "func+pdu_type func+tid func+exception",
     "arp": "operation+src_mac",
     "icmp": "type_name+sender",
+    "burst": "interval+is_orig",
+    "routing": "protocol+kind+sender",
 }
 
 # Stock fields that JSON leaves out where they are unset, so that never seeing one means null rather than unknown.
