@@ -6,7 +6,9 @@ from io import BufferedReader
 from typing import BinaryIO, cast
 
 from forensic.capture.containers import LONGEST_RECORD
+from forensic.capture.draining import draining
 from forensic.capture.pipeline import Pipeline
+from forensic.capture.relay import Relay
 from forensic.tables.case import Case, Health, InputFile
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -20,20 +22,22 @@ def read_captures(
 
     Ctrl-C ends a live capture, and what came before it is kept.
     """
-    pipeline = Pipeline(parsers)
+    pipeline, relay = Pipeline(parsers), Relay(parsers)
     buffer = memoryview(bytearray(LONGEST_RECORD + 24 + _BATCH_SIZE))
     files, notes = [], []
-    for name, stream in streams:
-        before = pipeline.frames
-        try:
-            if not _pump(cast(BufferedReader, stream), buffer, pipeline, after_batch):
-                notes.append(f"{name} is cut short after frame {pipeline.frames - before:,}; the rest is missing.")
-        except KeyboardInterrupt:
-            if not live:
-                raise
-            notes.append(f"Reading {name} was interrupted after frame {pipeline.frames - before:,}.")
-        files.append(InputFile(name, pipeline.frames - before))
-    conn_rows, *message_rows = pipeline.finish()
+    with draining(relay) as hand_over:
+        for name, stream in streams:
+            before = pipeline.frames
+            try:
+                if not _pump(cast(BufferedReader, stream), buffer, pipeline, (hand_over, after_batch)):
+                    notes.append(f"{name} is cut short after frame {pipeline.frames - before:,}; the rest is missing.")
+            except KeyboardInterrupt:
+                if not live:
+                    raise
+                notes.append(f"Reading {name} was interrupted after frame {pipeline.frames - before:,}.")
+            files.append(InputFile(name, pipeline.frames - before))
+        conn_rows, *message_rows = pipeline.finish()
+    message_rows += relay.tables.values()
     tally = pipeline.tally()
     start, end = (_EPOCH + timedelta(microseconds=time) for time in tally.span) if tally.span else (None, None)
 
@@ -42,10 +46,12 @@ def read_captures(
 
     conn = frame_of(conn_rows)
     tables = {"conn": conn} | {rows.table.name: frame_of(rows, conn) for rows in message_rows}
-    return Case(tables, Health(tuple(files), tally.frames, start, end, (*notes, *tally.notes())))
+    return Case(tables, Health(tuple(files), tally.frames, start, end, (*notes, *tally.notes(), *relay.notes())))
 
 
-def _pump(stream: BufferedReader, buffer: memoryview, pipeline: Pipeline, after_batch: Callable[[], None]) -> bool:
+def _pump(
+    stream: BufferedReader, buffer: memoryview, pipeline: Pipeline, after_batch: Iterable[Callable[[], None]]
+) -> bool:
     """Gives whether the stream ended where a record does."""
     held = 0
     while True:
@@ -59,4 +65,5 @@ def _pump(stream: BufferedReader, buffer: memoryview, pipeline: Pipeline, after_
         if used := pipeline.feed(buffer[:held]):
             held -= used
             buffer[:held] = buffer[used : used + held]
-        after_batch()
+        for hook in after_batch:
+            hook()

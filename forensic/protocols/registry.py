@@ -1,9 +1,15 @@
 """Every protocol. A flow goes to the first parser here that recognises it."""
 
 from forensic.protocols.arp import Arp
+from forensic.protocols.dhcp_framing import Dhcp
 from forensic.protocols.dns import Dns
 from forensic.protocols.http import Http
 from forensic.protocols.icmp import Icmp
+from forensic.protocols.kerberos_framing import Kerberos
+from forensic.protocols.ldap_framing import Ldap
+from forensic.protocols.rdp_framing import Rdp
+from forensic.protocols.rpc.framing import Rpc
+from forensic.protocols.smb.framing import Smb
 from forensic.protocols.tls import Tls
 
 PARSERS = (
@@ -12,4 +18,10 @@ PARSERS = (
     Tls,
     Http,
     Dns,
+    Smb,
+    Rpc,
+    Kerberos,
+    Ldap,
+    Rdp,
+    Dhcp,
 )

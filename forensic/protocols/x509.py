@@ -1,8 +1,6 @@
-"""X.509 certificates, through dpkt's ASN.1 decoder.
+"""X.509 certificates. Their fields are read by x509_fields.py, which loads dpkt, so only once there is one."""
 
-https://www.rfc-editor.org/rfc/rfc5280#section-4.1
-"""
-
+from contextlib import suppress
 from hashlib import sha256
 
 
@@ -11,4 +9,12 @@ def fingerprint(certificate: bytes) -> str:
 
 
 def describe_certificate(certificate: bytes) -> dict[str, object]:
-    return {"fingerprint": fingerprint(certificate)}
+    """A malformed one keeps the fields that come before the fault."""
+    from dpkt import UnpackError
+
+    from forensic.protocols.x509_fields import certificate_fields
+
+    values: dict[str, object] = {"fingerprint": fingerprint(certificate)}
+    with suppress(UnpackError):
+        values.update(certificate_fields(certificate))
+    return values

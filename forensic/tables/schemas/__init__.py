@@ -27,6 +27,7 @@ TABLES: dict[str, Table] = {
         windows.SMB_MAPPING,
         windows.SMB_FILES,
         windows.DCE_RPC,
+        windows.LDAP,
         windows.LDAP_SEARCH,
         industrial.MODBUS,
     )

@@ -1,0 +1,1 @@
+"""DCE-RPC, over TCP and over SMB pipes."""
