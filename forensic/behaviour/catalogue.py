@@ -1,11 +1,14 @@
 """Every derived fact, and the schemas that rules can therefore use."""
 
-from forensic.behaviour import locality
+from forensic.behaviour import locality, web_fields
 from forensic.behaviour.derivation import DerivedColumn, DerivedTable
 from forensic.tables.columns import Table
 from forensic.tables.schemas import TABLES
 
-_COLUMNS: tuple[DerivedColumn, ...] = (*locality.COLUMNS,)
+_COLUMNS: tuple[DerivedColumn, ...] = (
+    *locality.COLUMNS,
+    *web_fields.COLUMNS,
+)
 _TABLES: tuple[DerivedTable, ...] = ()
 
 DERIVED_COLUMNS = {(table, derived.column.name): derived for derived in _COLUMNS for table in derived.tables}

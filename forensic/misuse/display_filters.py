@@ -1,0 +1,116 @@
+"""Wireshark display filters that select a finding's evidence. Only checked addresses and numbers go into one."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from ipaddress import ip_address
+
+import numpy as np
+
+from forensic.misuse.events import NULL, Field
+from forensic.misuse.evidence import Distinct, Evidence
+from forensic.misuse.logsources import Origin
+from forensic.tables.schemas import TABLES
+
+_MOST_VALUES = 8
+_LINK_FIELDS = {2: "wpan.addr16", 6: "eth.addr", 8: "wpan.addr64"}
+_LINK_ADDRESS = re.compile(r"[0-9a-f]{2}(:[0-9a-f]{2})+")
+# Tables without endpoints: the column that tells their rows apart, and Wireshark's name for it.
+_OWN_FIELDS = {"arp": ("sender_mac", "arp.src.hw_mac"), "dhcp": ("mac", "dhcp.hw.mac_addr")}
+_PROTOCOLS = {"arp": "arp", "dhcp": "dhcp", "icmp": "(icmp || icmpv6)"}
+
+
+def display_filters(evidence: Evidence, frames: list[Distinct], owner: Field) -> list[str]:
+    """The frames themselves, for a few messages; otherwise the addresses, ports and range of frames."""
+    events = evidence.events
+    tables = {origin.table for origin in events.origins}
+    only = next(iter(tables)) if len(tables) == 1 else None
+    # Frames are numbered through all the files of a capture, and Wireshark opens one.
+    numbered = len(events.columns.facts.case.health.files) <= 1
+    messages = numbered and all(events.names("frame")) and tables <= TABLES.keys()
+    exact = [messages and each.complete for each in frames]
+    clauses: list[list[str]] = []
+    if not all(exact):
+        if only in _PROTOCOLS:
+            clauses.append([_PROTOCOLS[only]] * len(evidence))
+        if only in _OWN_FIELDS:
+            column, name = _OWN_FIELDS[only]
+            clauses.append([_addresses(each, name) for each in evidence.distinct(column, _MOST_VALUES)])
+        elif all(events.names("id.orig_h")):
+            clauses += [
+                [_addresses(each) for each in evidence.distinct(end, _MOST_VALUES)] for end in ("id.orig_h", _peer)
+            ]
+            clauses.append(_ports(evidence))
+        elif not tables & _OWN_FIELDS.keys():
+            clauses.append([_addresses(each) for each in evidence.distinct(owner, _MOST_VALUES)])
+        if numbered:
+            clauses.append(_frame_ranges(evidence))
+    return [
+        _one_of("frame.number", sorted(frames[finding].first))
+        if exact[finding]
+        else " && ".join(dict.fromkeys(clause[finding] for clause in clauses if clause[finding]))
+        for finding in range(len(evidence))
+    ]
+
+
+def _peer(origin: Origin) -> list[str]:
+    # A multicast query is answered from another address than it was sent to.
+    return [] if origin.table == "dns" else ["id.resp_h"]
+
+
+def _addresses(addresses: Distinct, link_field: str | None = None) -> str:
+    by_field: dict[str | None, list[str]] = {}
+    for address in addresses.first:
+        field = _field_of(str(address))
+        by_field.setdefault(link_field or field if field == "eth.addr" or not link_field else None, []).append(address)
+    if not addresses.complete or None in by_field:
+        return ""
+    return _either([_one_of(str(field), sorted(some)) for field, some in by_field.items()])
+
+
+@lru_cache(maxsize=4096)
+def _field_of(address: str) -> str | None:
+    if _LINK_ADDRESS.fullmatch(address):
+        return _LINK_FIELDS.get(address.count(":") + 1)
+    try:
+        return None if "%" in address else {4: "ip.addr", 6: "ipv6.addr"}[ip_address(address).version]
+    except ValueError:
+        return None
+
+
+def _ports(evidence: Evidence) -> list[str]:
+    if any(origin.table == "icmp" for origin in evidence.events.origins):
+        return [""] * len(evidence)
+    clauses = []
+    for ports, protocols in zip(
+        evidence.distinct("id.resp_p", _MOST_VALUES), evidence.distinct("proto", 3), strict=True
+    ):
+        names = ["tcp", "udp"] if protocols.has_null else sorted(protocols.first)
+        if not {*protocols.first} <= {"tcp", "udp"}:
+            clauses.append("")
+        elif ports.complete:
+            clauses.append(_either([_one_of(f"{name}.port", sorted(map(int, ports.first))) for name in names]))
+        else:
+            clauses.append("" if protocols.has_null else _either(names))
+    return clauses
+
+
+def _frame_ranges(evidence: Evidence) -> list[str]:
+    events = evidence.events
+    firsts = evidence.reduced(np.minimum, events.codes(lambda _: ["first_frame", "frame"])).tolist()
+    # A row that sums up many frames may give only the first.
+    lasts = events.codes(lambda origin: ["last_frame", *(["frame"] if origin.table in TABLES else [])])
+    bounded = evidence.reduced(np.minimum, lasts) != NULL
+    return [
+        "" if first == NULL else f"frame.number in {{{first}..{last}}}" if known else f"frame.number >= {first}"
+        for first, last, known in zip(firsts, evidence.reduced(np.maximum, lasts).tolist(), bounded, strict=True)
+    ]
+
+
+def _one_of(field: str, values: Iterable[object]) -> str:
+    texts = list(map(str, values))
+    return f"{field} == {texts[0]}" if len(texts) == 1 else f"{field} in {{{', '.join(texts)}}}"
+
+
+def _either(clauses: list[str]) -> str:
+    return clauses[0] if len(clauses) == 1 else f"({' || '.join(clauses)})"
