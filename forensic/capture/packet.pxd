@@ -29,8 +29,8 @@ cdef enum:
     ACK = 16
     URG = 32
 
-cdef enum:
-    SECOND = 1000000
+cdef extern from *:
+    const Int SECOND "1000000LL"  # not an enum, whose multiples would overflow at 36 minutes
 
 # One frame, as far as it has been unwrapped.
 ctypedef struct Packet:

@@ -11,9 +11,13 @@ def comes_from_server(packet: cython.pointer[Packet]) -> cython.bint:
         return _is_udp_service(source) and not _is_udp_service(destination)
     if packet.protocol != TCP or packet.flags & (SYN | ACK) == SYN:
         return False
+    if packet.flags & SYN:
+        return True
     if _is_tcp_service(source) and _is_tcp_service(destination):
-        return not packet.flags & SYN and source < destination
-    return _is_tcp_service(source)
+        return source < destination
+    # Port 20 is the one low port that servers connect from, for FTP's data.
+    is_low: cython.bint = 20 < source < 1024 <= destination and packet.flags & ACK != 0
+    return _is_tcp_service(source) or (is_low and not _is_tcp_service(destination))
 
 
 # These are the ports that Zeek takes for servers, so that both name the same originator.

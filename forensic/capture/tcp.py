@@ -33,7 +33,7 @@ def reuses_ports(flow: cython.pointer[Flow], sender: Int, packet: cython.pointer
     own, peer = flow.sides + sender, flow.sides + 1 - sender
     if not packet.flags & SYN or (packet.flags & ACK and flow.sides[flow.originator].state != INACTIVE):
         return False
-    if own.did_close and peer.did_close:
+    if own.did_close or peer.did_close:
         return True
     if own.state == INACTIVE and peer.state == SYN_SENT:  # both ends open at once
         return False
