@@ -4,7 +4,7 @@ import cython
 from cython.cimports.forensic.capture.flow import Side
 from cython.cimports.forensic.capture.keys import fixed_hash, stirred
 from cython.cimports.forensic.capture.mirrors import REMEMBERED
-from cython.cimports.forensic.capture.packet import Packet
+from cython.cimports.forensic.capture.packet import TCP, Packet
 from cython.cimports.forensic.capture.wire import Int, first, word_at
 from cython.cimports.libc.stdint import uint64_t
 
@@ -18,11 +18,7 @@ class MirrorFilter:
         """A mirror doubles a flow from its first packet. Identical packets later on are the sender's own doing."""
         if side.packets > _OPENING_PACKETS and not side.mirrored:
             return False
-        # The transport checksum stands for the rest of the payload.
-        ends = word_at(packet.source, packet.source.size - 4) << 32 | word_at(
-            packet.destination, packet.destination.size - 4
-        )
-        fingerprint = fixed_hash(first(packet.segment, 40), stirred(ends) ^ (packet.ip_id << 32 | packet.ip_length))
+        fingerprint = _fingerprint(packet)
         if not side.packets:
             side.opening = fingerprint
         if not side.packets or not (side.mirrored or side.opening == cython.cast(cython.uint, fingerprint)):
@@ -45,3 +41,14 @@ class MirrorFilter:
     def _remember(self, fingerprint: uint64_t, time: Int) -> cython.void:
         sighting = cython.address(self._sightings[fingerprint % REMEMBERED])
         sighting.fingerprint, sighting.time = fingerprint, time
+
+
+@cython.cfunc
+@cython.nogil
+def _fingerprint(packet: cython.pointer[Packet]) -> uint64_t:
+    """Of what a router leaves alone. The start of the segment is long enough to reach the headers inside a tunnel."""
+    source, destination = packet.source, packet.destination
+    ends = word_at(source, source.size - 4) << 32 | word_at(destination, destination.size - 4)
+    ending = word_at(packet.segment, max(0, packet.segment.size - 8))
+    seed = stirred(stirred(ends) ^ ending) ^ (packet.ip_id << 32 | packet.ip_length)
+    return fixed_hash(first(packet.segment, 20 if packet.protocol == TCP else 160), seed)

@@ -4,7 +4,7 @@ Where segments overlap, the first to come counts.
 """
 
 import cython
-from cython.cimports.forensic.capture.flow import INACTIVE, Flow
+from cython.cimports.forensic.capture.flow import ESTABLISHED, INACTIVE, Flow
 from cython.cimports.forensic.capture.memory import allocate
 from cython.cimports.forensic.capture.packet import ACK, RST, SECOND, SYN, TCP, Packet, payload_size
 from cython.cimports.forensic.capture.sessions import Conversation, Reader, Segment, conversation_of
@@ -50,7 +50,8 @@ class Streams:
         segment.size, segment.data = payload_size(packet), packet.rest
         segment.time, segment.frame = packet.time, packet.frame
         # Less the one position that a FIN takes.
-        segment.follows = position(peer, packet.ack) - 1 if packet.flags & ACK and peer.state != INACTIVE else 0
+        knows_peer: cython.bint = peer.state != INACTIVE or own.state == ESTABLISHED
+        segment.follows = position(peer, packet.ack) - 1 if packet.flags & ACK and knows_peer else 0
         direction = talk.directions + sender
         if not direction.held and _is_ready(talk, sender, cython.address(segment)):
             self._pass_on(talk, sender, cython.address(segment))

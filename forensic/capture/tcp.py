@@ -106,7 +106,9 @@ def _count_event(flow: cython.pointer[Flow], side: Int, counter: cython.p_uint, 
 def _acknowledge(flow: cython.pointer[Flow], side: Int, packet: cython.pointer[Packet]) -> cython.void:
     acknowledged = flow.sides + side
     if acknowledged.state == INACTIVE:
-        acknowledged.first_seq, acknowledged.sent, acknowledged.acknowledged = packet.ack - 1, 0, 0
+        # What a SYN-ACK says of the SYN holds, in case the other direction is only late.
+        if packet.flags & SYN or not flow.saw_syn:
+            acknowledged.first_seq = packet.ack - 1
         return
     reached = position(acknowledged, packet.ack)
     if packet.flags & RST or reached <= acknowledged.acknowledged or (not packet.ack and reached > _WILD_JUMP):

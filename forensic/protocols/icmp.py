@@ -176,7 +176,7 @@ def _is_packet(data: Octets, size: Int) -> cython.bint:
 def _is_filler(data: Octets) -> cython.bint:
     """Bytes that mostly count up, count down or repeat with a short period."""
     pattern = first(after(data, _STAMP_SIZE if data.size >= 2 * _STAMP_SIZE else 0), 256)
-    for period in range(1, min(17, pattern.size // 2 + 1)):
+    for period in range(1, min(17, pattern.size // 3 + 1)):
         regular: Int = 0
         for at in range(period, pattern.size):
             step = u8(pattern, at) - u8(pattern, at - period)
