@@ -17,6 +17,7 @@ ctypedef struct Interface:
 cdef class Records:
     cdef Octets unread
     cdef readonly Int frames
+    cdef readonly Int non_packets  # among the frames
     cdef readonly Int damaged_bytes
     cdef readonly Int undeclared
     cdef Int _time

@@ -160,6 +160,7 @@ class Records:
             self._describe_interface(body)
         elif kind in (9, 0x204, 0x216, 0x221, 0xBAD, 0x40000BAD):
             # Wireshark numbers journal entries, system calls and custom blocks as frames.
+            self.non_packets += 1
             return self._frame(packet, cython.NULL, first(body, 0), 0)
         return SKIPPED
 

@@ -93,7 +93,7 @@ class Pipeline:
 
     def tally(self) -> Tally:
         return Tally(
-            frames=self._records.frames,
+            packets=self._records.frames - self._records.non_packets,
             span=(self._earliest, self._latest) if self._latest >= 0 else None,
             damaged_bytes=self._records.damaged_bytes,
             unknown_links={link: self._unknown_links[link] for link in range(_LINK_TYPES) if self._unknown_links[link]},

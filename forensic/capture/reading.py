@@ -46,7 +46,7 @@ def read_captures(
 
     conn = frame_of(conn_rows)
     tables = {"conn": conn} | {rows.table.name: frame_of(rows, conn) for rows in message_rows}
-    return Case(tables, Health(tuple(files), tally.frames, start, end, (*notes, *tally.notes(), *relay.notes())))
+    return Case(tables, Health(tuple(files), tally.packets, start, end, (*notes, *tally.notes(), *relay.notes())))
 
 
 def _pump(

@@ -19,7 +19,7 @@ _SENTENCES = {
 
 @dataclass(frozen=True)
 class Tally:
-    frames: int
+    packets: int
     span: tuple[int, int] | None  # microseconds
     unknown_links: dict[int, int]  # frames, by link type
     damaged_bytes: int

@@ -33,11 +33,9 @@ def reuses_ports(flow: cython.pointer[Flow], sender: Int, packet: cython.pointer
     own, peer = flow.sides + sender, flow.sides + 1 - sender
     if not packet.flags & SYN or (packet.flags & ACK and flow.sides[flow.originator].state != INACTIVE):
         return False
-    if own.did_close or peer.did_close:
-        return True
-    if own.state == INACTIVE and peer.state == SYN_SENT:  # both ends open at once
-        return False
-    return packet.seq != own.first_seq
+    if own.state == INACTIVE:  # it was captured late, or both ends open at once
+        return packet.seq != own.first_seq and peer.state != SYN_SENT
+    return packet.seq != own.first_seq or own.did_close or peer.did_close
 
 
 def track_segment(flow: cython.pointer[Flow], sender: Int, packet: cython.pointer[Packet]) -> cython.bint:

@@ -106,12 +106,14 @@ def test_simple_blocks_are_read_and_odd_comments_do_no_harm(tmp_path):
 @pytest.mark.skipif(not shutil.which("tshark"), reason="needs tshark")
 def test_frames_are_numbered_as_wireshark_numbers_them(tmp_path):
     custom, names = block(0xBAD, struct.pack("<I", 32473) + b"data"), block(4, bytes(4))
-    data = section() + interface() + custom + enhanced(START, datagram(1)) + names + custom + enhanced(START, datagram(2))
+    data = (
+        section() + interface() + custom + enhanced(START, datagram(1)) + names + custom + enhanced(START, datagram(2))
+    )
     case = read(tmp_path, data)
     command = ["tshark", "-r", tmp_path / "input", "-Y", "udp", "-T", "fields", "-e", "frame.number"]
     listed = subprocess.run(command, capture_output=True, check=True).stdout.split()
     assert rows(case, "conn", "first_frame") == list(map(int, listed)) == [2, 4]
-    assert case.health.start == datetime(2024, 5, 1, 9, tzinfo=UTC)
+    assert (case.health.packets, case.health.start) == (2, datetime(2024, 5, 1, 9, tzinfo=UTC))
 
 
 @pytest.mark.parametrize("container", [pcap, pcapng])

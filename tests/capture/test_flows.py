@@ -5,7 +5,20 @@ import random
 import pytest
 
 from samples.traffic import Capture, Host, dns, http, tls
-from tests.capture.files import CLIENT, CLIENT6, FLOW, SERVER, SERVER6, START, contents, pcap, read, rows, timed, web_visit
+from tests.capture.files import (
+    CLIENT,
+    CLIENT6,
+    FLOW,
+    SERVER,
+    SERVER6,
+    START,
+    contents,
+    pcap,
+    read,
+    rows,
+    timed,
+    web_visit,
+)
 
 REQUEST, RESPONSE = http.request("/page"), http.response(body=b"x" * 3000)
 
@@ -39,7 +52,17 @@ def test_frames_and_statistics(tmp_path):
     for time, size in ((0, 72), (1, 72), (4, 372)):
         capture.at(time).udp(CLIENT, SERVER, 9000, bytes(size), source_port=50000)
     case = read(tmp_path, capture)
-    columns = ["first_frame", "last_frame", "vlan", "duration", "size_mean", "size_max", "gap_mean", "gap_std", "gap_max"]
+    columns = [
+        "first_frame",
+        "last_frame",
+        "vlan",
+        "duration",
+        "size_mean",
+        "size_max",
+        "gap_mean",
+        "gap_std",
+        "gap_max",
+    ]
     assert rows(case, "conn", *columns) == [(1, 3, 30, 4, 200, 400, 2, 1, 3)]
     assert rows(case, "conn", "size_std") == [pytest.approx(141.42, abs=0.01)]
     assert rows(case, "burst", "interval", "size", "frame") == [(1, 72, 2), (3, 372, 3)]
@@ -191,7 +214,9 @@ def test_a_lost_segment_costs_no_later_message(tmp_path):
 
 def test_time_may_start_at_zero_and_step_back(tmp_path):
     packets = timed(web_visit())
-    stepped = [(time - START + (30_000_000 if number < 4 else 0), frame) for number, (time, frame) in enumerate(packets)]
+    stepped = [
+        (time - START + (30_000_000 if number < 4 else 0), frame) for number, (time, frame) in enumerate(packets)
+    ]
     case = read(tmp_path, stepped)
     assert rows(case, "conn", *FLOW) == rows(read(tmp_path, packets), "conn", *FLOW)
     assert case.health.start.year == 1970

@@ -114,7 +114,10 @@ def random_frame(dice):
         for kind in dice.sample([60, 0], dice.randrange(3)):
             body, protocol = bytes([protocol, 0, 1, 4, 0, 0, 0, 0]) + body, kind
         ends = b"".join(dice.choice([bytes(2), dice.randbytes(2), b"\0\1"]) for _ in range(16))
-        ethertype, datagram = h("86dd"), struct.pack("!IHBB", 6 << 28, len(body), protocol, dice.randrange(256)) + ends + body
+        ethertype, datagram = (
+            h("86dd"),
+            struct.pack("!IHBB", 6 << 28, len(body), protocol, dice.randrange(256)) + ends + body,
+        )
     tag = struct.pack("!HH", 0x8100, dice.randrange(1, 4095)) if dice.random() < 0.5 else b""
     return b"\2" + dice.randbytes(5) + b"\2" + dice.randbytes(5) + tag + ethertype + datagram + bytes(dice.randrange(6))
 
@@ -126,7 +129,9 @@ def as_dpkt_reads(frame):
     packet, segment = ethernet.data, ethernet.data.data
     is_ipv4 = isinstance(packet, dpkt.ip.IP)
     # Newer Pythons write a mapped IPv4 address with dots.
-    spell = lambda address: str(ip_address(address)) if is_ipv4 else IPv6Address._string_from_ip_int(int.from_bytes(address))  # noqa: E731
+    spell = lambda address: (
+        str(ip_address(address)) if is_ipv4 else IPv6Address._string_from_ip_int(int.from_bytes(address))
+    )
     return (
         *(spell(packet.src), segment.sport, spell(packet.dst), segment.dport),
         *(ethernet.src.hex(":"), ethernet.dst.hex(":"), ethernet.vlanid if hasattr(ethernet, "vlan_tags") else None),
@@ -152,7 +157,9 @@ def fragments(ipv6, size=64, identifier=7):
         return [over_ip(17, data, identifier, at // 8 | more << 13) for at, more, data in pieces]
     ends = SERVER6.packed_ip + CLIENT6.packed_ip
     return [
-        MACS + struct.pack("!HIHBB32sBxHI", 0x86DD, 6 << 28, 8 + len(data), 44, 64, ends, 17, at | more, identifier) + data
+        MACS
+        + struct.pack("!HIHBB32sBxHI", 0x86DD, 6 << 28, 8 + len(data), 44, 64, ends, 17, at | more, identifier)
+        + data
         for at, more, data in pieces
     ]
 

@@ -40,7 +40,9 @@ def test_no_record_type_costs_the_others(tmp_path, record, kind, text):
     assert rows(case, "dns", "qtype_name", "answers") == [(kind, [text, "192.0.2.1"])]
 
 
-@pytest.mark.parametrize(("name", "text"), [(b"\2\xff\xfe\1a\0", r"\xff\xfe.a"), (b"\2\xc3\xa9\0", "é"), (b"\xc0\x0c", "")])
+@pytest.mark.parametrize(
+    ("name", "text"), [(b"\2\xff\xfe\1a\0", r"\xff\xfe.a"), (b"\2\xc3\xa9\0", "é"), (b"\xc0\x0c", "")]
+)
 def test_odd_names_are_kept(tmp_path, name, text):
     capture = Capture()
     capture.udp(CLIENT, SERVER, 53, struct.pack("!6H", 1, 0, 1, 0, 0, 0) + name + b"\0\1\0\1")
@@ -51,7 +53,9 @@ def test_over_tcp_replies_may_come_in_any_order(tmp_path):
     capture = Capture()
     with capture.connect(CLIENT, SERVER, 53, segment_size=5) as connection:
         connection.send(b"".join(dns.over_tcp(dns.query(f"{n}.example", identifier=n)) for n in (1, 2)))
-        connection.reply(b"".join(dns.over_tcp(dns.response(f"{n}.example", rcode=n + 1, identifier=n)) for n in (2, 1)))
+        connection.reply(
+            b"".join(dns.over_tcp(dns.response(f"{n}.example", rcode=n + 1, identifier=n)) for n in (2, 1))
+        )
     assert rows(read(tmp_path, capture), "dns", "query", "rcode_name") == [
         ("1.example", "SERVFAIL"),
         ("2.example", "NXDOMAIN"),
@@ -62,7 +66,9 @@ def test_a_netbios_name_is_decoded_and_its_answerer_named(tmp_path):
     encoded = "".join(chr(65 + (byte >> 4)) + chr(65 + (byte & 15)) for byte in b"WPAD".ljust(15) + b"\0")
     capture = Capture()
     capture.udp(CLIENT, Host("10.0.0.255"), 137, dns.query(encoded, 32), source_port=137)
-    capture.udp(SERVER, CLIENT, 137, dns.response(encoded, 32, [dns.Record(32, b"\0\0" + SERVER.packed_ip)]), source_port=137)
+    capture.udp(
+        SERVER, CLIENT, 137, dns.response(encoded, 32, [dns.Record(32, b"\0\0" + SERVER.packed_ip)]), source_port=137
+    )
     assert rows(read(tmp_path, capture), "dns", "id.orig_h", "query", "qtype_name", "answers", "answered_by") == [
         (CLIENT.ip, "WPAD", "NB", None, None),
         (CLIENT.ip, "WPAD", "NB", [SERVER.ip], SERVER.ip),

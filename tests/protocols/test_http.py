@@ -45,7 +45,11 @@ def test_pipelined_requests_pair_with_their_replies(tmp_path):
     requests = http.request("/1", method="HEAD") + http.request("/2") + http.request("/3")
     replies = b"HTTP/1.1 200 OK\r\nContent-Length: 500\r\n\r\nHTTP/1.1 100 Continue\r\n\r\n" + http.response(404)
     case = talk(tmp_path, requests, replies + b"HTTP/1.0 200 OK\r\n\r\nuntil the end")
-    assert rows(case, "http", "uri", "status_code", "response_body_len") == [("/1", 200, 0), ("/2", 404, 0), ("/3", 200, 13)]
+    assert rows(case, "http", "uri", "status_code", "response_body_len") == [
+        ("/1", 200, 0),
+        ("/2", 404, 0),
+        ("/3", 200, 13),
+    ]
 
 
 def test_a_repeated_header_hides_neither_copy(tmp_path):

@@ -38,7 +38,13 @@ def test_a_hello_may_span_segments_and_records(tmp_path, size):
 
 
 def test_ja4_sorts_and_leaves_out_grease(tmp_path):
-    extensions = [(0x1A1A, b""), (43, b"\4\x2a\x2a\3\4"), (16, b"\0\3\2h2"), (13, b"\0\4\x08\4\4\3"), (0, b"\0\4\0\0\1a")]
+    extensions = [
+        (0x1A1A, b""),
+        (43, b"\4\x2a\x2a\3\4"),
+        (16, b"\0\3\2h2"),
+        (13, b"\0\4\x08\4\4\3"),
+        (0, b"\0\4\0\0\1a"),
+    ]
     case = greeted(tmp_path, hello_with([0x6A6A, 0xC02B, 0x1301, 0x7777], extensions))
     digests = [sha256(text).hexdigest()[:12] for text in (b"1301,7777,c02b", b"000d,002b_0804,0403")]
     assert rows(case, "ssl", "ja4") == ["_".join(["t13d0304h2", *digests])]
