@@ -5,6 +5,7 @@ https://www.tcpdump.org/linktypes.html
 
 import cython
 from cython.cimports.forensic.capture.packet import (
+    BATMAN,
     ETHERNET,
     IPV4,
     IPV6,
@@ -18,8 +19,7 @@ from cython.cimports.forensic.capture.packet import (
     Packet,
     enter,
 )
-from cython.cimports.forensic.capture.wifi import unwrap_wifi
-from cython.cimports.forensic.capture.wire import Int, after, be16, be24, be32, le16, le32, part, u8
+from cython.cimports.forensic.capture.wire import Int, Octets, after, be16, be24, be32, le16, le32, part, u8
 
 _MOST_HEADERS = cython.declare(Int, 32)
 
@@ -113,8 +113,8 @@ def _unwrap_other_link(packet: cython.pointer[Packet]) -> cython.bint:
         enter(packet, LINK + 105, 144)
     elif link in (119, 163):  # AVS
         enter(packet, LINK + 105, be32(data, 4))
-    elif link in (105, 127):
-        unwrap_wifi(packet)
+    elif packet.layer == BATMAN and batman_header_size(data):
+        enter(packet, ETHERNET, batman_header_size(data))
     else:
         return False
     return True
@@ -141,3 +141,9 @@ def _unwrap_nflog(packet: cython.pointer[Packet]) -> cython.void:
         attributes = after(attributes, le16(attributes, 0) + 3 & ~3)
     packet.rest = attributes
     enter(packet, RAW_IP, 4)
+
+
+def batman_header_size(header: Octets) -> Int:
+    """In front of an Ethernet frame; 0 for batman-adv's own messages."""
+    kind = be16(header, 0)  # and version
+    return 14 if kind == 0x010F else 10 if kind == 0x400F else 18 if kind == 0x420F else 0

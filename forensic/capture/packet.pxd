@@ -4,6 +4,7 @@ from forensic.capture.wire cimport Int, Octets, after, be32, u8
 cdef enum:
     IPV4 = 0x0800
     ARP = 0x0806
+    BATMAN = 0x4305
     ETHERNET = 0x6558
     IPV6 = 0x86DD
     PPP = 0x880B
@@ -12,8 +13,11 @@ cdef enum:
     RAW_IP = LINK + 101
     LLC = 0x20000
     OTHER = 0x20001  # well-formed, and carrying nothing that we read
-    ENCRYPTED_WIFI = 0x20002
+    ENCRYPTED_RADIO = 0x20002
     MALFORMED = 0x20003
+    ZEP = 0x20004
+    LOWPAN = 0x20005
+    ZIGBEE = 0x20006
 
 cdef enum:
     ICMP = 1

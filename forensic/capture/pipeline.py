@@ -11,7 +11,7 @@ from cython.cimports.forensic.capture.mirrors import MirrorFilter
 from cython.cimports.forensic.capture.network import read_ip, read_transport, skip_extensions
 from cython.cimports.forensic.capture.packet import (
     ARP,
-    ENCRYPTED_WIFI,
+    ENCRYPTED_RADIO,
     IPV4,
     IPV6,
     LINK,
@@ -22,6 +22,7 @@ from cython.cimports.forensic.capture.packet import (
     UDP,
     Packet,
 )
+from cython.cimports.forensic.capture.radio.air import Air
 from cython.cimports.forensic.capture.sessions import Reader
 from cython.cimports.forensic.capture.streams import Streams
 from cython.cimports.forensic.capture.tunnels import enter_ip_tunnel, enter_udp_tunnel
@@ -41,6 +42,7 @@ class Pipeline:
     _records: Records
     _fragments: Fragments
     _mirrors: MirrorFilter
+    _air: Air
     _reader: Reader
     _flows: Flows
     _earliest: Int
@@ -57,6 +59,7 @@ class Pipeline:
         self._records = Records()
         self._fragments = Fragments()
         self._mirrors = MirrorFilter()
+        self._air = Air()
         self._reader = Reader(parsers)
         self._flows = Flows(Streams(self._reader), self._mirrors)
         self._latest = -1
@@ -85,7 +88,7 @@ class Pipeline:
             self._flows.end_all()
             self._give_up_fragments()
             self._flows.end_all()
-        tables = [self._flows.writer.conn, self._flows.writer.burst]
+        tables = [self._flows.writer.conn, self._flows.writer.burst, *self._air.finish()]
         for parser in self._reader.parsers:
             parser.finish()
             tables += parser.tables
@@ -103,7 +106,9 @@ class Pipeline:
             too_deep=self._too_deep,
             steps_back=self._steps_back,
             copies=self._mirrors.copies,
-            incomplete=self._fragments.incomplete,
+            incomplete=self._fragments.incomplete + self._air.lowpan.begun - self._air.lowpan.completed,
+            repeats=self._air.repeats,
+            unread_lowpan=self._air.lowpan.unread,
             overlong=self._reader.overlong,
             one_sided=self._flows.writer.one_sided,
             ended_early=self._flows.ended_early,
@@ -123,7 +128,7 @@ class Pipeline:
     def _dissect(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
         unwrap_links(packet)
         if packet.layer not in (IPV4, IPV6):
-            self._read_other(packet)
+            self._read_other(packet, depth)
         elif not read_ip(packet):
             self._malformed += 1
         elif not (packet.more_fragments or packet.fragment_offset):
@@ -158,10 +163,12 @@ class Pipeline:
 
     @cython.cfunc
     @cython.nogil
-    def _read_other(self, packet: cython.pointer[Packet]) -> cython.void:
-        if packet.layer == MALFORMED:
+    def _read_other(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
+        if depth <= _DEEPEST and self._air.hear(packet):
+            self._dissect(packet, depth + 1)
+        elif packet.layer == MALFORMED:
             self._malformed += 1
-        elif packet.layer == ENCRYPTED_WIFI:
+        elif packet.layer == ENCRYPTED_RADIO:
             self._encrypted += 1
         elif packet.layer == ARP and self._is_copy(packet, 0):
             return

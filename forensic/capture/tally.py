@@ -6,10 +6,12 @@ _SENTENCES = {
     "damaged_bytes": "Damaged bytes skipped: {:,}. Frame numbers after the damage may not be Wireshark's.",
     "malformed": "Packets left out for malformed or cut-off headers: {:,}.",
     "snapped": "Packets cut short by the snap length, so that only the start of their content was judged: {:,}.",
-    "encrypted": "Encrypted Wi-Fi frames, not judged: {:,}.",
+    "encrypted": "Encrypted Wi-Fi or 802.15.4 frames, not judged: {:,}.",
     "too_deep": "Packets whose innermost tunnel was not opened: {:,}.",
     "steps_back": "Times that the clock stepped back by more than a second: {:,}.",
     "copies": "Second copies of packets, as a mirror port makes, left out: {:,}.",
+    "repeats": "Radio frames heard again, as retries or by another monitor, counted once: {:,}.",
+    "unread_lowpan": "6LoWPAN frames in a form that sshids does not read, not judged: {:,}.",
     "incomplete": "Fragmented datagrams with parts missing: {:,}.",
     "overlong": "Messages too long to put together, read only in part: {:,}.",
     "one_sided": "TCP connections with data seen in one direction only: {:,}.",
@@ -29,6 +31,8 @@ class Tally:
     too_deep: int
     steps_back: int
     copies: int
+    repeats: int
+    unread_lowpan: int
     incomplete: int
     overlong: int
     one_sided: int

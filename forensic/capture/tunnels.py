@@ -5,7 +5,7 @@ RFC 4380 (Teredo).
 """
 
 import cython
-from cython.cimports.forensic.capture.packet import ETHERNET, IPV4, IPV6, MPLS, RAW_IP, Packet, enter, payload_size
+from cython.cimports.forensic.capture.packet import ETHERNET, IPV4, IPV6, MPLS, RAW_IP, ZEP, Packet, enter, payload_size
 from cython.cimports.forensic.capture.wire import Int, Octets, after, be16, be32, nothing, u8
 
 
@@ -61,9 +61,19 @@ def enter_udp_tunnel(packet: cython.pointer[Packet]) -> cython.p_const_char:
         return "gre"
     if port == 6635 and _descend(packet, MPLS, 0):
         return "mpls"
+    if port == 17754 and _enter_zep(packet):
+        return "zep"
     if _enter_teredo(packet):
         return "teredo"
     return cython.NULL
+
+
+@cython.cfunc
+@cython.nogil
+def _enter_zep(packet: cython.pointer[Packet]) -> cython.bint:
+    """An 802.15.4 sniffer's data, in version 1 or 2."""
+    start = be32(packet.rest, 0)
+    return (start >> 8 == 0x455801 or start == 0x45580201) and _descend(packet, ZEP, 0)
 
 
 @cython.cfunc

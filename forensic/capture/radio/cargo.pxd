@@ -1,0 +1,4 @@
+from forensic.capture.packet cimport Packet
+from forensic.capture.radio.hop cimport Hop
+
+cdef void identify_cargo(Packet* packet, Hop* hop) noexcept nogil

@@ -1,3 +1,0 @@
-from forensic.capture.packet cimport Packet
-
-cdef void unwrap_wifi(Packet* packet) noexcept nogil
