@@ -8,12 +8,14 @@ from forensic.protocols.icmp import Icmp
 from forensic.protocols.kerberos_framing import Kerberos
 from forensic.protocols.ldap_framing import Ldap
 from forensic.protocols.rdp_framing import Rdp
+from forensic.protocols.routing.framing import Routing
 from forensic.protocols.rpc.framing import Rpc
 from forensic.protocols.smb.framing import Smb
 from forensic.protocols.tls import Tls
 
 PARSERS = (
     Arp,
+    Routing,  # before ICMP, which carries RPL
     Icmp,
     Tls,
     Http,

@@ -1,0 +1,1 @@
+"""Routing protocols, which all fill the `routing` table."""
