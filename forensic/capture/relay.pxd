@@ -21,6 +21,7 @@ ctypedef struct Envelope:
     int extra_size
 
 @cython.final
+@cython.no_gc
 @cython.freelist(4)
 cdef class Message:
     cdef readonly Int flow

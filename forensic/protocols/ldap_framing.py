@@ -10,6 +10,7 @@ from cython.cimports.forensic.capture.parser import CLIENT, SERVER, STRANGER, Ro
 from cython.cimports.forensic.capture.relay import Framer, Relay, framing_state
 from cython.cimports.forensic.capture.wire import Int, Octets, after, be16, be32, first, nothing, u8
 from cython.cimports.forensic.protocols.ber import content_of, element_size, following, header_size
+from cython.cimports.forensic.protocols.ldap_framing import Wrapping
 from cython.cimports.forensic.protocols.ntlm_token import ntlm_token
 
 from forensic.capture.relay import Handlers
@@ -66,7 +67,10 @@ class Ldap(Framer):
     @cython.nogil
     def measure(self, session: cython.pointer[Session], data: Octets) -> Int:
         """A SASL buffer's signature counts as a message, and so does its padding; a sealed buffer is one."""
-        remaining = _remaining(session)[0]
+        wrapping = _wrapping(session)
+        remaining = wrapping.remaining
+        if remaining and wrapping.carried:
+            return min(remaining, wrapping.carried)
         if u8(data, 0) == 0x30:
             if data.size < max(2, header_size(data)) or data.size < min(_HEAD, element_size(data)):
                 return 0
@@ -82,7 +86,7 @@ class Ldap(Framer):
             return -1
         if data.size < 4 or data.size < min(_SIGNED_HEAD, 4 + be32(data, 0)):
             return 0
-        return _wrapper_size(data)
+        return min(wrapping.signature_size, 4 + be32(data, 0)) if wrapping.carried else _wrapper_size(data)
 
     @cython.cfunc
     @cython.nogil
@@ -92,18 +96,21 @@ class Ldap(Framer):
     @cython.cfunc
     @cython.nogil
     def break_off(self, session: cython.pointer[Session]) -> cython.void:
-        _remaining(session)[0] = 0
+        _wrapping(session).remaining = _wrapping(session).carried = 0
 
     @cython.cfunc
     @cython.nogil
     def select(self, session: cython.pointer[Session], message: Octets, size: Int) -> cython.void:
-        remaining = _remaining(session)
-        if not remaining[0] and not u8(message, 0):
-            remaining[0] = 4 + be32(message, 0)
-            self.relay.sealed += size == remaining[0]
+        wrapping = _wrapping(session)
+        if not wrapping.remaining and not u8(message, 0):
+            wrapping.remaining, wrapping.signature_size = 4 + be32(message, 0), size
+            self.relay.sealed += size == wrapping.remaining
+        elif wrapping.remaining and wrapping.carried:
+            wrapping.carried -= size
         elif _operation(message):
+            wrapping.carried = element_size(message) - size
             self._select_message(session, message)
-        remaining[0] = max(0, remaining[0] - size)
+        wrapping.remaining = max(0, wrapping.remaining - size)
 
     @cython.cfunc
     @cython.nogil
@@ -127,9 +134,8 @@ class Ldap(Framer):
 
 @cython.cfunc
 @cython.nogil
-def _remaining(session: cython.pointer[Session]) -> cython.pointer[Int]:
-    """Of this direction's SASL buffer."""
-    return cython.cast(cython.pointer[Int], framing_state(session)) + session.from_client
+def _wrapping(session: cython.pointer[Session]) -> cython.pointer[Wrapping]:
+    return cython.cast(cython.pointer[Wrapping], framing_state(session)) + session.from_client
 
 
 @cython.cfunc

@@ -3,11 +3,10 @@
 https://learn.microsoft.com/openspecs/windows_protocols/ms-nlmp, 2.2.1
 """
 
-from codecs import utf_16_le_decode
-
 import dpkt
 
 from forensic.capture.relay import Message, Relay
+from forensic.protocols.wide_text import windows_text
 
 _SIGNATURE = b"NTLMSSP\0"
 _CHALLENGE, _AUTHENTICATE = b"\x02", b"\x03"
@@ -34,16 +33,12 @@ class Authenticate(dpkt.Packet):
     )
 
 
-def windows_text(raw: bytes, is_wide: bool = True) -> str:
-    return utf_16_le_decode(raw, "backslashreplace", True)[0] if is_wide else raw.decode("ascii", "backslashreplace")
-
-
 class Login:
     """The logins of one connection, which come one after another."""
 
     def __init__(self, relay: Relay) -> None:
         self._rows = relay.tables["ntlm"]
-        self._server: dict[str, str | None] = {}
+        self._server: dict[str, bytes | None] = {}
         self._undecided: int | None = None
 
     def read(self, message: Message, carrier: bytes | None = None) -> None:
@@ -62,7 +57,7 @@ class Login:
             host = windows_text(token[fields.host_at : fields.host_at + fields.host_size], is_wide)
             self.attempt(message, user, domain, host)
 
-    def attempt(self, message: Message, user: str, domain: str, host: str = "") -> None:
+    def attempt(self, message: Message, user: bytes, domain: bytes, host: bytes = b"") -> None:
         names = {"username": user or None, "domainname": domain or None, "hostname": host or None}
         self._undecided = message.add_row(self._rows, names | self._server)
         self._server = {}
@@ -70,16 +65,16 @@ class Login:
     def decide(self, message: Message, success: bool) -> None:
         """The server's next answer settles the attempt, even one of which only the challenge was captured."""
         if self._server:
-            self.attempt(message, "", "")
+            self.attempt(message, b"", b"")
         if self._undecided is not None:
             self._rows.put(self._undecided, {"success": success})
             self._undecided = None
 
 
-def _server_names(token: bytes) -> dict[str, str | None]:
+def _server_names(token: bytes) -> dict[str, bytes | None]:
     fields = Challenge(token)
     pairs = token[fields.info_at : fields.info_at + fields.info_size]
-    names: dict[str, str | None] = dict.fromkeys(_SERVER_NAMES.values())
+    names: dict[str, bytes | None] = dict.fromkeys(_SERVER_NAMES.values())
     at = 0
     while at + 4 <= len(pairs) and (kind := pairs[at]):
         start, at = at + 4, at + 4 + pairs[at + 2] + 256 * pairs[at + 3]

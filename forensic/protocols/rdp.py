@@ -9,7 +9,7 @@ import dpkt
 from dpkt.tpkt import TPKT
 
 from forensic.capture.relay import Message, Relay
-from forensic.protocols.ntlm import windows_text
+from forensic.protocols.wide_text import windows_text
 
 _REQUEST, _CONFIRM = b"\xe0", b"\xd0"
 _FAILURE = 3
@@ -46,7 +46,7 @@ class Opening:
         elif packet[1:2] == _CONFIRM:
             values = _choice(packet[7:])
         elif core := _CLIENT_CORE.search(packet):
-            values = {"client_name": windows_text(core[1]).partition("\0")[0]}
+            values = {"client_name": windows_text(core[1]).partition(b"\0")[0]}
         else:
             values = {"result": "Success" if _ACCEPTED.match(packet, 3) else None}
         if self._row is None:

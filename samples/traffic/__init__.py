@@ -10,9 +10,29 @@ with capture.connect(client, server, 80) as connection:
 capture.write(folder / "web.pcap")
 """
 
-from samples.traffic import dhcp, dns, ftp, http, modbus, ntp, ssh, tls
+from samples.traffic import dcerpc, dhcp, dns, ftp, http, kerberos, ldap, modbus, ntlm, ntp, rdp, smb, smb1, ssh, tls
 from samples.traffic.capture import Capture
 from samples.traffic.host import BROADCAST, Host
 from samples.traffic.tcp import Connection
 
-__all__ = ["BROADCAST", "Capture", "Connection", "Host", "dhcp", "dns", "ftp", "http", "modbus", "ntp", "ssh", "tls"]
+__all__ = [
+    "BROADCAST",
+    "Capture",
+    "Connection",
+    "Host",
+    "dcerpc",
+    "dhcp",
+    "dns",
+    "ftp",
+    "http",
+    "kerberos",
+    "ldap",
+    "modbus",
+    "ntlm",
+    "ntp",
+    "rdp",
+    "smb",
+    "smb1",
+    "ssh",
+    "tls",
+]

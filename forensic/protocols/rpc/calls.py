@@ -59,15 +59,15 @@ class MappedPorts(dict[tuple[bytes, int], Interface]):
 class Association:
     """One TCP connection, or one open pipe."""
 
-    def __init__(self, relay: Relay, pipe: str | None = None) -> None:
+    def __init__(self, relay: Relay, pipe: bytes = b"") -> None:
         self._rows = relay.tables["dce_rpc"]
         self._mapped = relay.shared(MappedPorts)
         self._login = Login(relay)
         self._contexts: dict[int, Interface] = {}
         self._calls: Pending[tuple[int, int, str]] = Pending()
         self._server = b""
-        self._address = f"\\PIPE\\{pipe}" if pipe else None
-        self._presumed = interfaces.by_pipe(pipe or "")
+        self._address = b"\\PIPE\\" + pipe if pipe else None
+        self._presumed = interfaces.by_pipe(pipe)
         self._unread = [b"", b""]  # from the server, and from the client
 
     def read_midway(self, message: Message) -> None:
@@ -80,7 +80,7 @@ class Association:
 
     def _read_from_port(self, message: Message, presumed: Interface) -> None:
         if not self._server:
-            self._server, self._address, self._presumed = message.extra, str(message.tag), presumed
+            self._server, self._address, self._presumed = message.extra, b"%d" % message.tag, presumed
         self._read_packet(message, message.data)
 
     def read_from_pipe(self, message: Message, data: bytes) -> None:
@@ -110,7 +110,7 @@ class Association:
         if header.kind in (BIND, ALTER_CONTEXT):
             self._read_contexts(header.data, is_little)
         elif header.kind == BIND_ACK and header.data[:2] != b"\0\0":
-            self._address = header.data[2:].partition(b"\0")[0].decode("ascii", "backslashreplace") or self._address
+            self._address = header.data[2:].partition(b"\0")[0] or self._address
         elif header.kind == ALTER_CONTEXT_RESPONSE:
             self._login.decide(message, success=True)
         if header.token_size:

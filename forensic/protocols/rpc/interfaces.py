@@ -40,5 +40,5 @@ def by_uuid(uuid: bytes, is_little_endian: bool = True) -> Interface:
     return _BY_UUID.get(uuid) or Interface(f"unknown-{UUID(bytes_le=uuid)}")
 
 
-def by_pipe(name: str) -> Interface:
-    return _BY_PIPE.get(name.lower(), UNKNOWN)
+def by_pipe(name: bytes) -> Interface:
+    return _BY_PIPE.get(name.lower().decode("latin-1"), UNKNOWN)

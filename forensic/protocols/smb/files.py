@@ -9,6 +9,7 @@ from cython.cimports.forensic.capture.relay import Message, Relay
 from cython.cimports.forensic.capture.rows import Rows
 from cython.cimports.forensic.capture.wire import Int, Octets, as_bytes, le16, le32, le64, literal, part, view_of
 from cython.cimports.forensic.protocols.file_types import mime_type
+from cython.cimports.forensic.protocols.wide_text import narrowed
 from dpkt import NeedData
 
 from forensic.protocols.pending import MOST_PENDING, Pending
@@ -30,6 +31,8 @@ class Share:
 
 
 @cython.final
+@cython.freelist(4)
+@cython.no_gc
 @cython.cclass
 class File:
     share = cython.declare(Share, visibility="readonly")
@@ -57,8 +60,8 @@ class Files:
         self._shares, self._connecting, self._handles = Pending(), Pending(), Pending()
         self._opening = {}
 
-    def connect(self, message: Message, ticket: object, path: str) -> None:
-        share = Share(path.encode(), "PIPE" if path.upper().endswith("\\IPC$") else None)
+    def connect(self, message: Message, ticket: object, path: bytes) -> None:
+        share = Share(path, "PIPE" if path.upper().endswith(b"\\IPC$") else None)
         self._connecting.add(ticket, (message.add_row(self._mappings, {"path": path, "share_type": share.kind}), share))
         self._unanswered_share = share
 
@@ -76,15 +79,16 @@ class Files:
         name: Octets = part(request, le16(request, 108), le16(request, 110))
         if request.size < 120 or name.size < le16(request, 110):
             raise NeedData("SMB2 CREATE request")
-        text: str = cython.cast(cython.p_char, name.data)[: name.size].decode("utf-16-le", "backslashreplace")
-        self.open(message, le64(request, 24), text, le32(request, 88), le32(request, 100), le32(request, 104))
+        self.open(message, le64(request, 24), narrowed(name), le32(request, 88), le32(request, 100), le32(request, 104))
 
     def created(self, message: Message) -> None:
         response = view_of(message.data)
         self.opened(le64(response, 24), None if le32(response, 8) else as_bytes(part(response, 128, 16)))
 
     @cython.ccall
-    def open(self, message: Message, ticket: object, name: str, access: Int, disposition: Int, options: Int) -> object:
+    def open(
+        self, message: Message, ticket: object, name: bytes, access: Int, disposition: Int, options: Int
+    ) -> object:
         file = self.named(message, name)
         is_pipe: cython.bint = file.share.kind == "PIPE"
         for_writing: cython.bint = access & _WRITE_ACCESS != 0 or disposition not in (1, 3)
@@ -109,12 +113,12 @@ class Files:
         self._rows.number(file.open_row, "success", handle is not None)
         if handle is not None and file.may_change:
             self._handles.add(handle, file)
-        elif handle in self._handles:
+        elif self._handles and handle in self._handles:
             del self._handles[handle]
         return None
 
     @cython.ccall
-    def named(self, message: Message, name: str | None) -> File:
+    def named(self, message: Message, name: bytes | None) -> File:
         """A file in the message's tree."""
         file: File = File.__new__(File)
         file.share = cython.cast(dict, self._shares).get(message.tag)
@@ -122,7 +126,7 @@ class Files:
             # Where the server's side is not captured, a new tree is the one last asked for.
             file.share, self._unanswered_share = self._unanswered_share or Share(), None
             self._shares.add(message.tag, file.share)
-        file.name = None if name is None else name.encode() or b"<share_root>"
+        file.name = None if name is None else name or b"<share_root>"
         file.write_row = -1
         return file
 
@@ -143,8 +147,8 @@ class Files:
             if kind:
                 self._rows.text(file.write_row, "mime_type", literal(kind))
 
-    def rename(self, message: Message, file: File, name: str) -> None:
-        previous, file.name = file.name, name.encode()
+    def rename(self, message: Message, file: File, name: bytes) -> None:
+        previous, file.name = file.name, name
         self._rows.put(self.log(message, b"SMB::FILE_RENAME", file), {"prev_name": previous})
 
     @cython.ccall

@@ -35,5 +35,5 @@ class Pipes:
 
     def _calls(self, file: File) -> Association:
         if file.calls is None:
-            file.calls = Association(self._relay, (file.name or b"").decode().rpartition("\\")[2])
+            file.calls = Association(self._relay, (file.name or b"").rpartition(b"\\")[2])
         return file.calls

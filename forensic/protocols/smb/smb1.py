@@ -10,11 +10,12 @@ import dpkt
 from dpkt.smb import SMB, SMB_FLAGS2_UNICODE, SMB_FLAGS_REPLY
 
 from forensic.capture.relay import Message
-from forensic.protocols.ntlm import Login, windows_text
+from forensic.protocols.ntlm import Login
 from forensic.protocols.smb import codes
 from forensic.protocols.smb.files import Files
 from forensic.protocols.smb.pipes import Pipes
 from forensic.protocols.smb.smb2 import LittleEndian, buffer_of
+from forensic.protocols.wide_text import windows_text
 
 _CHAINING = (
     codes.SESSION_SETUP_ANDX,
@@ -88,7 +89,7 @@ class Block:
         self._data = message.data
         self._is_wide = bool(header.flags2 & SMB_FLAGS2_UNICODE)
 
-    def string(self, skip: int = 0) -> str:
+    def string(self, skip: int = 0) -> bytes:
         self.at += skip
         if self._is_wide:
             self.at += self.at % 2

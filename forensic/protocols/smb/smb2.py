@@ -8,10 +8,11 @@ from dataclasses import dataclass
 import dpkt
 
 from forensic.capture.relay import Message
-from forensic.protocols.ntlm import Login, windows_text
+from forensic.protocols.ntlm import Login
 from forensic.protocols.smb import codes
 from forensic.protocols.smb.files import Files
 from forensic.protocols.smb.pipes import Pipes
+from forensic.protocols.wide_text import windows_text
 
 _SHARE_TYPES = {b"\x01": "DISK", b"\x02": "PIPE", b"\x03": "PRINT"}
 _MORE_TO_READ = 0x80000005

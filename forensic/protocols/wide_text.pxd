@@ -1,0 +1,3 @@
+from forensic.capture.wire cimport Octets
+
+cdef bytes narrowed(Octets wide)
