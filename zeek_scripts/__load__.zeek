@@ -12,3 +12,4 @@
 @load ./http
 @load ./modbus
 @load ./routing
+@load ./windows

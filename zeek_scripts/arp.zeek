@@ -29,12 +29,16 @@ export {
 
 event zeek_init() &priority=5
 	{
-	Log::create_stream(LOG, Log::Stream($columns=Info, $path="arp", $policy=log_policy));
+	Log::create_stream(LOG, Log::Stream($columns=Info, $path="arp",
+	    $policy=log_policy));
 	}
 
-function write_row(operation: string, src: string, dst: string, spa: addr, sha: string, tpa: addr, tha: string)
+function write_row(operation: string, src: string, dst: string, spa: addr,
+    sha: string, tpa: addr, tha: string)
 	{
-	local row = Info($ts=network_time(), $operation=operation, $src_mac=src, $dst_mac=dst, $sender_mac=sha, $sender_ip=spa, $target_mac=tha, $target_ip=tpa);
+	local row = Info($ts=network_time(), $operation=operation, $src_mac=src,
+	    $dst_mac=dst, $sender_mac=sha, $sender_ip=spa, $target_mac=tha,
+	    $target_ip=tpa);
 	local link = get_current_packet_header()$l2;
 
 	if ( link?$vlan )
@@ -45,12 +49,14 @@ function write_row(operation: string, src: string, dst: string, spa: addr, sha: 
 	Log::write(LOG, row);
 	}
 
-event arp_request(mac_src: string, mac_dst: string, SPA: addr, SHA: string, TPA: addr, THA: string)
+event arp_request(mac_src: string, mac_dst: string, SPA: addr, SHA: string,
+    TPA: addr, THA: string)
 	{
 	write_row("request", mac_src, mac_dst, SPA, SHA, TPA, THA);
 	}
 
-event arp_reply(mac_src: string, mac_dst: string, SPA: addr, SHA: string, TPA: addr, THA: string)
+event arp_reply(mac_src: string, mac_dst: string, SPA: addr, SHA: string,
+    TPA: addr, THA: string)
 	{
 	write_row("reply", mac_src, mac_dst, SPA, SHA, TPA, THA);
 	}

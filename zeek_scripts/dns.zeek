@@ -18,7 +18,9 @@ event dns_message(c: connection, is_orig: bool, msg: dns_msg, len: count)
 
 	# For a reply that opens a connection, as in mDNS, is_orig is false whoever sent it.
 	local packet = get_current_packet_header();
-	local from_orig = is_orig || ( packet?$ip && packet$ip$src == c$id$orig_h ) || ( packet?$ip6 && packet$ip6$src == c$id$orig_h );
+	local from_orig = is_orig
+	    || ( packet?$ip && packet$ip$src == c$id$orig_h )
+	    || ( packet?$ip6 && packet$ip6$src == c$id$orig_h );
 	local sender = from_orig ? c$orig : c$resp;
 	c$dns$answered_by = from_orig ? c$id$orig_h : c$id$resp_h;
 

@@ -17,9 +17,12 @@ function is_packet(data: string): bool
 
 	while ( at <= 32 && at + 20 <= |data| )
 		{
-		if ( data[at] == "\x45" && bytestring_to_count(data[at + 2:at + 4]) + at == |data| )
+		if ( data[at] == "\x45"
+		    && bytestring_to_count(data[at + 2 : at + 4]) + at == |data| )
 			return T;
-		if ( data[at] == "\x60" && at + 40 < |data| && bytestring_to_count(data[at + 4:at + 6]) + at + 40 == |data| )
+		if ( data[at] == "\x60"
+		    && at + 40 < |data|
+		    && bytestring_to_count(data[at + 4 : at + 6]) + at + 40 == |data| )
 			return T;
 
 		++at;
@@ -35,7 +38,7 @@ function is_filler(data: string): bool
 	local bytes: vector of int;
 	local period = 1;
 
-	for ( byte in data[start:start + 256] )
+	for ( byte in data[start : start + 256] )
 		bytes += bytestring_to_count(byte);
 
 	while ( period <= 16 && period <= |bytes| / 2 )
@@ -65,5 +68,5 @@ function kind_of(data: string): string
 		return "filler";
 
 	# The last byte may end a C string.
-	return /[^\x20-\x7e\t\r\n]/ in data[:-1] ? "binary" : "text";
+	return /[^\x20-\x7e\t\r\n]/ in data[: -1] ? "binary" : "text";
 	}

@@ -12,7 +12,9 @@ type Hello: record {
 	point_formats: index_vec &default=index_vec();
 };
 
-redef record connection += { sshids_hello: Hello &optional; };
+redef record connection += {
+	sshids_hello: Hello &optional;
+};
 
 redef record SSL::Info += {
 	ja3: string &log &optional;
@@ -45,31 +47,40 @@ event ssl_extension(c: connection, is_client: bool, code: count, val: string)
 	hello$extensions += code;
 	}
 
-event ssl_extension_elliptic_curves(c: connection, is_client: bool, curves: index_vec)
+event ssl_extension_elliptic_curves(c: connection, is_client: bool,
+    curves: index_vec)
 	{
 	local hello = hello_of(c);
 	hello$curves = curves;
 	}
 
-event ssl_extension_ec_point_formats(c: connection, is_client: bool, point_formats: index_vec)
+event ssl_extension_ec_point_formats(c: connection, is_client: bool,
+    point_formats: index_vec)
 	{
 	local hello = hello_of(c);
 	hello$point_formats = point_formats;
 	}
 
-event ssl_client_hello(c: connection, version: count, record_version: count, possible_ts: time, client_random: string, session_id: string, ciphers: index_vec, comp_methods: index_vec)
+event ssl_client_hello(c: connection, version: count, record_version: count,
+    possible_ts: time, client_random: string, session_id: string,
+    ciphers: index_vec, comp_methods: index_vec)
 	{
 	local hello = hello_of(c);
 
 	if ( ! c$ssl?$ja3 )
-		c$ssl$ja3 = md5_hash(cat_sep(",", "", version, without_grease(ciphers), without_grease(hello$extensions), without_grease(hello$curves), without_grease(hello$point_formats)));
+		c$ssl$ja3 = md5_hash(cat_sep(",", "", version, without_grease(ciphers),
+		    without_grease(hello$extensions), without_grease(
+		    hello$curves), without_grease(hello$point_formats)));
 
 	delete c$sshids_hello;
 	}
 
-event ssl_server_hello(c: connection, version: count, record_version: count, possible_ts: time, server_random: string, session_id: string, cipher: count, comp_method: count)
+event ssl_server_hello(c: connection, version: count, record_version: count,
+    possible_ts: time, server_random: string, session_id: string, cipher: count,
+    comp_method: count)
 	{
-	c$ssl$ja3s = md5_hash(cat_sep(",", "", version, cipher, without_grease(hello_of(c)$extensions)));
+	c$ssl$ja3s = md5_hash(cat_sep(",", "", version, cipher, without_grease(
+	    hello_of(c)$extensions)));
 	delete c$sshids_hello;
 	}
 @endif
@@ -82,16 +93,22 @@ redef record SSH::Info += {
 
 function offered(algorithms: SSH::Algorithm_Prefs, is_server: bool): string
 	{
-	return join_string_vec(is_server ? algorithms$server_to_client : algorithms$client_to_server, ",");
+	return join_string_vec(is_server ? algorithms$server_to_client :
+	    algorithms$client_to_server, ",");
 	}
 
-event ssh_capabilities(c: connection, cookie: string, capabilities: SSH::Capabilities)
+event ssh_capabilities(c: connection, cookie: string,
+    capabilities: SSH::Capabilities)
 	{
 	if ( ! c?$ssh )
 		return;
 
 	local is_server = capabilities$is_server;
-	local digest = md5_hash(cat_sep(";", "", join_string_vec(capabilities$kex_algorithms, ","), offered(capabilities$encryption_algorithms, is_server), offered(capabilities$mac_algorithms, is_server), offered(capabilities$compression_algorithms, is_server)));
+	local digest = md5_hash(cat_sep(";", "", join_string_vec(
+	    capabilities$kex_algorithms, ","), offered(
+	    capabilities$encryption_algorithms, is_server), offered(
+	    capabilities$mac_algorithms, is_server), offered(
+	    capabilities$compression_algorithms, is_server)));
 
 	if ( is_server )
 		c$ssh$hasshServer = digest;

@@ -2,4 +2,19 @@
 
 @load base/protocols/ftp
 
-redef FTP::logged_commands += { "USER", "PASS", "SITE", "MKD", "RMD", "RNFR", "RNTO", "CWD", "LIST", "NLST", "SYST", "TYPE", "PWD", "QUIT" };
+redef FTP::logged_commands += {
+	"USER",
+	"PASS",
+	"SITE",
+	"MKD",
+	"RMD",
+	"RNFR",
+	"RNTO",
+	"CWD",
+	"LIST",
+	"NLST",
+	"SYST",
+	"TYPE",
+	"PWD",
+	"QUIT"
+};

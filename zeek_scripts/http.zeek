@@ -17,7 +17,8 @@ redef record HTTP::Info += {
 	resp_content_type: string &log &optional;
 };
 
-event http_request(c: connection, method: string, original_URI: string, unescaped_URI: string, version: string)
+event http_request(c: connection, method: string, original_URI: string,
+    unescaped_URI: string, version: string)
 	{
 	c$http$raw_uri = original_URI;
 	c$http$request_version = version;

@@ -53,7 +53,9 @@ export {
 	};
 }
 
-redef record connection += { sshids_echoes: table[count, count] of Info &optional; };
+redef record connection += {
+	sshids_echoes: table[count, count] of Info &optional;
+};
 
 const type_names: table[count, count] of string = {
 	[4, 0] = "echo-reply",
@@ -86,11 +88,15 @@ const type_names: table[count, count] of string = {
 };
 
 # Zeek's numbers for the protocol of a quoted packet are not IP's.
-const ip_protocols: table[count] of count = { [1] = 6, [2] = 17 };
+const ip_protocols: table[count] of count = {
+	[1] = 6,
+	[2] = 17
+};
 
 event zeek_init() &priority=5
 	{
-	Log::create_stream(LOG, Log::Stream($columns=Info, $path="icmp", $policy=log_policy));
+	Log::create_stream(LOG, Log::Stream($columns=Info, $path="icmp",
+	    $policy=log_policy));
 
 	local filter = Log::get_filter(LOG, "default");
 	filter$field_name_map = table(["itype"] = "type");
@@ -102,8 +108,13 @@ function new_row(c: connection, info: icmp_info): Info
 	# The originator's port is the type of what it sends.
 	local is_orig = port_to_count(c$id$orig_p) == info$itype;
 	local version = info$v6 ? 6 : 4;
-	local name = [version, info$itype] in type_names ? type_names[version, info$itype] : fmt("type-%d", info$itype);
-	local row = Info($ts=network_time(), $uid=c$uid, $id=c$id, $sender=is_orig ? c$id$orig_h : c$id$resp_h, $receiver=is_orig ? c$id$resp_h : c$id$orig_h, $version=version, $itype=info$itype, $code=info$icode, $type_name=name, $payload_len=info$len);
+	local name = [version, info$itype] in type_names ? type_names[version,
+	    info$itype] : fmt("type-%d", info$itype);
+	local row = Info($ts=network_time(), $uid=c$uid, $id=c$id,
+	    $sender=is_orig ? c$id$orig_h : c$id$resp_h,
+	    $receiver=is_orig ? c$id$resp_h : c$id$orig_h, $version=version,
+	    $itype=info$itype, $code=info$icode, $type_name=name,
+	    $payload_len=info$len);
 	local link = get_current_packet_header()$l2;
 
 	if ( link?$src )
@@ -116,7 +127,8 @@ function new_row(c: connection, info: icmp_info): Info
 	return row;
 	}
 
-function new_echo(c: connection, info: icmp_info, id: count, seq: count, data: string): Info
+function new_echo(c: connection, info: icmp_info, id: count, seq: count,
+    data: string): Info
 	{
 	local row = new_row(c, info);
 	row$echo_id = id;
@@ -134,7 +146,8 @@ hook log_unanswered(c: connection)
 	clear_table(c$sshids_echoes);
 	}
 
-event icmp_echo_request(c: connection, info: icmp_info, id: count, seq: count, payload: string)
+event icmp_echo_request(c: connection, info: icmp_info, id: count, seq: count,
+    payload: string)
 	{
 	if ( ! c?$sshids_echoes )
 		{
@@ -152,7 +165,8 @@ event icmp_echo_request(c: connection, info: icmp_info, id: count, seq: count, p
 	c$sshids_echoes[id, seq] = row;
 	}
 
-event icmp_echo_reply(c: connection, info: icmp_info, id: count, seq: count, payload: string)
+event icmp_echo_reply(c: connection, info: icmp_info, id: count, seq: count,
+    payload: string)
 	{
 	if ( ! c?$sshids_echoes || [id, seq] !in c$sshids_echoes )
 		{
@@ -196,54 +210,67 @@ function log_about(c: connection, info: icmp_info, target: addr)
 	Log::write(LOG, row);
 	}
 
-event icmp_unreachable(c: connection, info: icmp_info, code: count, context: icmp_context)
+event icmp_unreachable(c: connection, info: icmp_info, code: count,
+    context: icmp_context)
 	{
 	log_error(c, info, context);
 	}
 
-event icmp_packet_too_big(c: connection, info: icmp_info, code: count, context: icmp_context)
+event icmp_packet_too_big(c: connection, info: icmp_info, code: count,
+    context: icmp_context)
 	{
 	log_error(c, info, context);
 	}
 
-event icmp_time_exceeded(c: connection, info: icmp_info, code: count, context: icmp_context)
+event icmp_time_exceeded(c: connection, info: icmp_info, code: count,
+    context: icmp_context)
 	{
 	log_error(c, info, context);
 	}
 
-event icmp_parameter_problem(c: connection, info: icmp_info, code: count, context: icmp_context)
+event icmp_parameter_problem(c: connection, info: icmp_info, code: count,
+    context: icmp_context)
 	{
 	log_error(c, info, context);
 	}
 
-event icmp_error_message(c: connection, info: icmp_info, code: count, context: icmp_context)
+event icmp_error_message(c: connection, info: icmp_info, code: count,
+    context: icmp_context)
 	{
 	log_error(c, info, context);
 	}
 
-event icmp_neighbor_solicitation(c: connection, info: icmp_info, tgt: addr, options: icmp6_nd_options)
+event icmp_neighbor_solicitation(c: connection, info: icmp_info, tgt: addr,
+    options: icmp6_nd_options)
 	{
 	log_about(c, info, tgt);
 	}
 
-event icmp_neighbor_advertisement(c: connection, info: icmp_info, router: bool, solicited: bool, override: bool, tgt: addr, options: icmp6_nd_options)
+event icmp_neighbor_advertisement(c: connection, info: icmp_info, router: bool,
+    solicited: bool, override: bool, tgt: addr, options: icmp6_nd_options)
 	{
 	log_about(c, info, tgt);
 	}
 
-event icmp_redirect(c: connection, info: icmp_info, tgt: addr, dest: addr, options: icmp6_nd_options)
+event icmp_redirect(c: connection, info: icmp_info, tgt: addr, dest: addr,
+    options: icmp6_nd_options)
 	{
 	log_about(c, info, tgt);
 	}
 
-event icmp_router_advertisement(c: connection, info: icmp_info, cur_hop_limit: count, managed: bool, other: bool, home_agent: bool, pref: count, proxy: bool, rsv: count, router_lifetime: interval, reachable_time: interval, retrans_timer: interval, options: icmp6_nd_options)
+event icmp_router_advertisement(c: connection, info: icmp_info,
+    cur_hop_limit: count, managed: bool, other: bool, home_agent: bool,
+    pref: count, proxy: bool, rsv: count, router_lifetime: interval,
+    reachable_time: interval, retrans_timer: interval,
+    options: icmp6_nd_options)
 	{
 	local row = new_row(c, info);
 	row$router_lifetime = double_to_count(interval_to_double(router_lifetime));
 	Log::write(LOG, row);
 	}
 
-event icmp_router_solicitation(c: connection, info: icmp_info, options: icmp6_nd_options)
+event icmp_router_solicitation(c: connection, info: icmp_info,
+    options: icmp6_nd_options)
 	{
 	Log::write(LOG, new_row(c, info));
 	}

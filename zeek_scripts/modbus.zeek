@@ -60,7 +60,8 @@ function as_counts(coils: ModbusCoils): vector of count
 	}
 
 # Zeek uses one record for all the messages of a connection.
-event modbus_message(c: connection, headers: ModbusHeaders, is_orig: bool) &priority=-10
+event modbus_message(c: connection, headers: ModbusHeaders, is_orig: bool)
+    &priority=-10
 	{
 	delete c$modbus$subfunction;
 	delete c$modbus$address;
@@ -68,83 +69,100 @@ event modbus_message(c: connection, headers: ModbusHeaders, is_orig: bool) &prio
 	delete c$modbus$values;
 	}
 
-event modbus_read_coils_request(c: connection, headers: ModbusHeaders, start_address: count, quantity: count)
+event modbus_read_coils_request(c: connection, headers: ModbusHeaders,
+    start_address: count, quantity: count)
 	{
 	note_range(c, start_address, quantity);
 	}
 
-event modbus_read_coils_response(c: connection, headers: ModbusHeaders, coils: ModbusCoils)
+event modbus_read_coils_response(c: connection, headers: ModbusHeaders,
+    coils: ModbusCoils)
 	{
 	note_values(c, as_counts(coils));
 	}
 
-event modbus_read_discrete_inputs_request(c: connection, headers: ModbusHeaders, start_address: count, quantity: count)
+event modbus_read_discrete_inputs_request(c: connection, headers: ModbusHeaders,
+    start_address: count, quantity: count)
 	{
 	note_range(c, start_address, quantity);
 	}
 
-event modbus_read_discrete_inputs_response(c: connection, headers: ModbusHeaders, coils: ModbusCoils)
+event modbus_read_discrete_inputs_response(c: connection,
+    headers: ModbusHeaders, coils: ModbusCoils)
 	{
 	note_values(c, as_counts(coils));
 	}
 
-event modbus_read_holding_registers_request(c: connection, headers: ModbusHeaders, start_address: count, quantity: count)
+event modbus_read_holding_registers_request(c: connection,
+    headers: ModbusHeaders, start_address: count, quantity: count)
 	{
 	note_range(c, start_address, quantity);
 	}
 
-event modbus_read_holding_registers_response(c: connection, headers: ModbusHeaders, registers: ModbusRegisters)
+event modbus_read_holding_registers_response(c: connection,
+    headers: ModbusHeaders, registers: ModbusRegisters)
 	{
 	note_values(c, registers);
 	}
 
-event modbus_read_input_registers_request(c: connection, headers: ModbusHeaders, start_address: count, quantity: count)
+event modbus_read_input_registers_request(c: connection, headers: ModbusHeaders,
+    start_address: count, quantity: count)
 	{
 	note_range(c, start_address, quantity);
 	}
 
-event modbus_read_input_registers_response(c: connection, headers: ModbusHeaders, registers: ModbusRegisters)
+event modbus_read_input_registers_response(c: connection,
+    headers: ModbusHeaders, registers: ModbusRegisters)
 	{
 	note_values(c, registers);
 	}
 
-event modbus_write_single_coil_request(c: connection, headers: ModbusHeaders, address: count, value: bool)
+event modbus_write_single_coil_request(c: connection, headers: ModbusHeaders,
+    address: count, value: bool)
 	{
 	note_write(c, address, vector(value ? 1 : 0));
 	}
 
-event modbus_write_single_register_request(c: connection, headers: ModbusHeaders, address: count, value: count)
+event modbus_write_single_register_request(c: connection,
+    headers: ModbusHeaders, address: count, value: count)
 	{
 	note_write(c, address, vector(value));
 	}
 
-event modbus_write_multiple_coils_request(c: connection, headers: ModbusHeaders, start_address: count, coils: ModbusCoils)
+event modbus_write_multiple_coils_request(c: connection, headers: ModbusHeaders,
+    start_address: count, coils: ModbusCoils)
 	{
 	note_write(c, start_address, as_counts(coils));
 	}
 
-event modbus_write_multiple_registers_request(c: connection, headers: ModbusHeaders, start_address: count, registers: ModbusRegisters)
+event modbus_write_multiple_registers_request(c: connection,
+    headers: ModbusHeaders, start_address: count, registers: ModbusRegisters)
 	{
 	note_write(c, start_address, registers);
 	}
 
-event modbus_mask_write_register_request(c: connection, headers: ModbusHeaders, address: count, and_mask: count, or_mask: count)
+event modbus_mask_write_register_request(c: connection, headers: ModbusHeaders,
+    address: count, and_mask: count, or_mask: count)
 	{
 	note_range(c, address, 1);
 	note_values(c, vector(and_mask, or_mask));
 	}
 
-event modbus_read_write_multiple_registers_request(c: connection, headers: ModbusHeaders, read_start_address: count, read_quantity: count, write_start_address: count, write_registers: ModbusRegisters)
+event modbus_read_write_multiple_registers_request(c: connection,
+    headers: ModbusHeaders, read_start_address: count, read_quantity: count,
+    write_start_address: count, write_registers: ModbusRegisters)
 	{
 	note_write(c, write_start_address, write_registers);
 	}
 
-event modbus_diagnostics_request(c: connection, headers: ModbusHeaders, subfunction: count, data: string)
+event modbus_diagnostics_request(c: connection, headers: ModbusHeaders,
+    subfunction: count, data: string)
 	{
 	note_subfunction(c, subfunction);
 	}
 
-event modbus_encap_interface_transport_request(c: connection, headers: ModbusHeaders, mei_type: count, data: string)
+event modbus_encap_interface_transport_request(c: connection,
+    headers: ModbusHeaders, mei_type: count, data: string)
 	{
 	note_subfunction(c, mei_type);
 	}

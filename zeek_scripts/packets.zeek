@@ -54,7 +54,9 @@ type Tally: record {
 	burst_start: time &optional;
 };
 
-redef record connection += { sshids_tally: Tally &optional; };
+redef record connection += {
+	sshids_tally: Tally &optional;
+};
 
 redef record Conn::Info += {
 	first_frame: count &log &optional;
@@ -79,7 +81,8 @@ redef record Conn::Info += {
 
 event zeek_init() &priority=5
 	{
-	Log::create_stream(BURST_LOG, Log::Stream($columns=Burst, $path="burst", $policy=log_policy));
+	Log::create_stream(BURST_LOG, Log::Stream($columns=Burst, $path="burst",
+	    $policy=log_policy));
 
 	local filter = Log::get_filter(BURST_LOG, "default");
 	filter$field_name_map = table(["since"] = "interval");
@@ -102,7 +105,8 @@ function payload_size(p: pkt_hdr): count
 	if ( p?$tcp )
 		return p$tcp$dl;
 
-	local carried: int = p?$udp ? p$udp$ulen : p?$ip ? p$ip$len - p$ip$hl : p$ip6$len;
+	local carried: int = p?$udp ? p$udp$ulen : p?$ip ? p$ip$len - p$ip$hl :
+	    p$ip6$len;
 
 	if ( p?$udp || p?$icmp )
 		carried -= 8;
@@ -118,7 +122,9 @@ function note_data(c: connection, tally: Tally, is_orig: bool, size: count)
 		tally$burst_start = now;
 	else if ( now - tally$latest_data >= silence )
 		{
-		local row = Burst($ts=now, $uid=c$uid, $id=c$id, $since=now - tally$burst_start, $is_orig=is_orig, $size=size);
+		local row = Burst($ts=now, $uid=c$uid, $id=c$id,
+		    $since=now - tally$burst_start, $is_orig=is_orig,
+		    $size=size);
 
 		if ( reading_traces() )
 			row$frame = tally$last_frame;
@@ -145,12 +151,15 @@ event new_packet(c: connection, p: pkt_hdr)
 	{
 	local now = network_time();
 	local source = p?$ip ? p$ip$src : p$ip6$src;
-	local source_port = port_of_end(c, p?$tcp ? p$tcp$sport : p?$udp ? p$udp$sport : c$id$orig_p);
+	local source_port = port_of_end(c, p?$tcp ? p$tcp$sport : p?$udp ? p$udp$sport :
+	    c$id$orig_p);
 	local size = p?$ip ? p$ip$len : p$ip6$len + 40;
 
 	if ( ! c?$sshids_tally )
 		{
-		c$sshids_tally = Tally($opener=source, $opener_port=source_port, $sides=vector(Side(), Side()), $latest=now, $first_frame=SSHIDS::frame());
+		c$sshids_tally = Tally($opener=source, $opener_port=source_port,
+		    $sides=vector(Side(), Side()), $latest=now,
+		    $first_frame=SSHIDS::frame());
 
 		if ( p?$tcp )
 			c$sshids_tally$first_flags = flag_letters(p$tcp$flags);
@@ -179,7 +188,8 @@ event new_packet(c: connection, p: pkt_hdr)
 	if ( payload > 0 )
 		{
 		++side$data_packets;
-		note_data(c, tally, source == c$id$orig_h && source_port == port_of_end(c, c$id$orig_p), payload);
+		note_data(c, tally, source == c$id$orig_h
+		    && source_port == port_of_end(c, c$id$orig_p), payload);
 		}
 	}
 

@@ -21,7 +21,7 @@ export {
 		receiver: addr &log;
 		## aodv or olsr.
 		protocol: string &log;
-		## hello, request, reply, error, update or interfaces.
+		## hello, request, reply, error, update and so on.
 		kind: string &log &optional;
 		## The node that the message began at, or that an AODV reply is for.
 		origin: addr &log &optional;
@@ -43,24 +43,46 @@ export {
 
 const aodv_port = 654/udp;
 const olsr_port = 698/udp;
+const unknown_sequence = 0x08;
+const lost_link = 3;
 
-redef udp_content_ports += { aodv_port, olsr_port };
-redef udp_content_delivery_ports_orig += { [aodv_port] = T, [olsr_port] = T };
-redef udp_content_delivery_ports_resp += { [aodv_port] = T, [olsr_port] = T };
+# 201 and 202 are olsrd's messages with link qualities.
+const olsr_kinds: table[count] of string = {
+	[1] = "hello",
+	[2] = "update",
+	[3] = "interfaces",
+	[4] = "networks",
+	[201] = "hello",
+	[202] = "update"
+} &default="other";
+
+redef udp_content_ports += {
+	aodv_port,
+	olsr_port
+};
+redef udp_content_delivery_ports_orig += {
+	[aodv_port] = T,
+	[olsr_port] = T
+};
+redef udp_content_delivery_ports_resp += {
+	[aodv_port] = T,
+	[olsr_port] = T
+};
 
 event zeek_init() &priority=5
 	{
-	Log::create_stream(LOG, Log::Stream($columns=Info, $path="routing", $policy=log_policy));
+	Log::create_stream(LOG, Log::Stream($columns=Info, $path="routing",
+	    $policy=log_policy));
 	}
 
 function number(data: string, at: count, size: count): count
 	{
-	return bytestring_to_count(data[at:at + size]);
+	return bytestring_to_count(data[at : at + size]);
 	}
 
 function address(data: string, at: count): addr
 	{
-	return raw_bytes_to_v4_addr(data[at:at + 4]);
+	return raw_bytes_to_v4_addr(data[at : at + 4]);
 	}
 
 function list_addresses(row: Info, data: string, step: count)
@@ -85,9 +107,11 @@ function log_aodv(row: Info, data: string)
 		row$hops = number(data, 3, 1);
 		row$serial = number(data, 4, 4);
 		row$target = address(data, 8);
-		row$sequence = number(data, 12, 4);
 		row$origin = address(data, 16);
 		row$origin_sequence = number(data, 20, 4);
+
+		if ( number(data, 1, 1) & unknown_sequence == 0 )
+			row$sequence = number(data, 12, 4);
 		}
 	else if ( data[0] == "\x02" && |data| >= 20 )
 		{
@@ -96,57 +120,57 @@ function log_aodv(row: Info, data: string)
 		row$sequence = number(data, 8, 4);
 		row$origin = address(data, 12);
 		row$lifetime = number(data, 16, 4) / 1000.0;
-
-		local to_all = row$receiver == 255.255.255.255 || ( row?$dst_mac && row$dst_mac == "ff:ff:ff:ff:ff:ff" );
-		row$kind = row$hops == 0 && ( to_all || row$origin == row$target ) ? "hello" : "reply";
+		row$kind = row$origin == row$target ? "hello" : "reply";
 		}
 	else if ( data[0] == "\x03" && |data| >= 12 )
 		{
 		row$kind = "error";
-		list_addresses(row, data[4:4 + 8 * number(data, 3, 1)], 8);
+		list_addresses(row, data[4 : 4 + 8 * number(data, 3, 1)], 8);
 		}
+	else if ( data[0] == "\x04" )
+		row$kind = "acknowledgement";
 	else
 		return;
 
 	Log::write(LOG, row);
 	}
 
-function list_neighbours(row: Info, links: string)
+function list_neighbours(row: Info, links: string, step: count)
 	{
+	row$listed = vector();
+
 	while ( |links| >= 4 && number(links, 2, 2) >= 4 )
 		{
 		local size = number(links, 2, 2);
-		list_addresses(row, links[4:size], 4);
+
+		if ( number(links, 0, 1) % 4 != lost_link )
+			list_addresses(row, links[4:size], step);
+
 		links = links[size:];
 		}
 	}
 
 function log_olsr_message(row: Info, message: string)
 	{
+	local code = number(message, 0, 1);
 	local validity = number(message, 1, 1);
+	local step = code > 200 ? 8 : 4;
+
+	row$kind = olsr_kinds[code];
 	row$lifetime = ( 16 + validity / 16 ) * ( 1 << ( validity % 16 ) ) / 256.0;
 	row$origin = address(message, 4);
 	row$hops = number(message, 9, 1);
 	row$serial = number(message, 10, 2);
 
-	if ( message[0] == "\x01" && |message| >= 16 )
-		{
-		row$kind = "hello";
-		list_neighbours(row, message[16:]);
-		}
-	else if ( message[0] == "\x02" && |message| >= 16 )
-		{
-		row$kind = "update";
-		row$sequence = number(message, 12, 2);
-		list_addresses(row, message[16:], 4);
-		}
-	else if ( message[0] == "\x03" )
-		{
-		row$kind = "interfaces";
+	if ( row$kind == "hello" )
+		list_neighbours(row, message[16:], step);
+	else if ( row$kind == "interfaces" )
 		list_addresses(row, message[12:], 4);
+	else if ( row$kind == "update" && |message| >= 16 )
+		{
+		row$sequence = number(message, 12, 2);
+		list_addresses(row, message[16:], step);
 		}
-	else
-		return;
 
 	Log::write(LOG, row);
 	}
@@ -171,10 +195,13 @@ event udp_contents(u: connection, is_orig: bool, contents: string)
 	local id = u$id;
 	local is_aodv = id$resp_p == aodv_port || id$orig_p == aodv_port;
 
-	if ( ! is_v4_addr(id$orig_h) || ! ( is_aodv || id$resp_p == olsr_port || id$orig_p == olsr_port ) )
+	if ( ! is_v4_addr(id$orig_h)
+	    || ! ( is_aodv || id$resp_p == olsr_port || id$orig_p == olsr_port ) )
 		return;
 
-	local row = Info($ts=network_time(), $protocol=is_aodv ? "aodv" : "olsr", $sender=is_orig ? id$orig_h : id$resp_h, $receiver=is_orig ? id$resp_h : id$orig_h);
+	local row = Info($ts=network_time(), $protocol=is_aodv ? "aodv" : "olsr",
+	    $sender=is_orig ? id$orig_h : id$resp_h,
+	    $receiver=is_orig ? id$resp_h : id$orig_h);
 	local link = get_current_packet_header()$l2;
 
 	if ( link?$src && link?$dst )

@@ -26,9 +26,11 @@ redef record HTTP::Info += {
 	request_body: string &log &optional;
 };
 
-const have_columns = set("HOST", "REFERER", "USER-AGENT", "ORIGIN", "CONTENT-TYPE");
+const have_columns = set("HOST", "REFERER", "USER-AGENT", "ORIGIN",
+    "CONTENT-TYPE");
 
-event http_header(c: connection, is_orig: bool, original_name: string, name: string, value: string)
+event http_header(c: connection, is_orig: bool, original_name: string,
+    name: string, value: string)
 	{
 	if ( ! is_orig || ! c?$http || name in have_columns )
 		return;
@@ -43,7 +45,8 @@ event http_header(c: connection, is_orig: bool, original_name: string, name: str
 		c$http$other_headers += " | " + original_name + ": " + value;
 	}
 
-event http_entity_data(c: connection, is_orig: bool, length: count, data: string)
+event http_entity_data(c: connection, is_orig: bool, length: count,
+    data: string)
 	{
 	if ( ! is_orig || ! c?$http )
 		return;
@@ -51,7 +54,7 @@ event http_entity_data(c: connection, is_orig: bool, length: count, data: string
 	local so_far = c$http?$request_body ? c$http$request_body : "";
 
 	if ( |so_far| < max_body )
-		c$http$request_body = so_far + data[:max_body - |so_far|];
+		c$http$request_body = so_far + data[: max_body - |so_far|];
 	}
 
 @ifdef ( SSHIDS_ICMP::Info )
@@ -60,7 +63,8 @@ redef record SSHIDS_ICMP::Info += {
 	payload: string &log &optional;
 };
 
-hook SSHIDS_ICMP::log_policy(rec: SSHIDS_ICMP::Info, id: Log::ID, filter: Log::Filter)
+hook SSHIDS_ICMP::log_policy(rec: SSHIDS_ICMP::Info, id: Log::ID,
+    filter: Log::Filter)
 	{
 	if ( rec?$payload_kind && rec$payload_kind == "text" )
 		rec$payload = rec$data;

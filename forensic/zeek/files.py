@@ -1,4 +1,4 @@
-"""One log file, read in blocks so that its size does not matter."""
+"""Log files, read in blocks: damage then slows only its own block, and a file need not fit in memory."""
 
 import codecs
 import io
@@ -17,7 +17,7 @@ from forensic.zeek.json_lines import json_jobs
 from forensic.zeek.pieces import Piece
 from forensic.zeek.sniffing import find_heading, has_zeek_header, is_json
 
-BLOCK_SIZE = 32 << 20
+BLOCK_SIZE = 8 << 20
 _CHUNK_SIZE = 256 << 10
 _LONGEST_LINE = 64 << 20
 _WORKERS = 3

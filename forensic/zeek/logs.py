@@ -48,8 +48,7 @@ def read_tables(paths: Sequence[Path], *, note_unused: bool = True) -> tuple[dic
     logs = {}
     for name in dict.fromkeys(log.name for log in parts):
         final, interim = parts.get(Log(name), []), parts.get(Log(name, interim=True))
-        rows = _stacked([*final, _still_open(_stacked(interim), final)] if interim else final)
-        logs[name] = rows if rows["ts"].is_sorted() else rows.sort("ts", maintain_order=True)
+        logs[name] = _in_order(_stacked([*final, _still_open(_stacked(interim), final)] if interim else final))
     return completed(logs), notes
 
 
@@ -110,6 +109,14 @@ def _still_open(interim: pl.DataFrame, final: list[pl.DataFrame]) -> pl.DataFram
     if not final:
         return latest
     return latest.join(pl.concat(rows.select(key) for rows in final), on=key, how="anti", maintain_order="left")
+
+
+def _in_order(rows: pl.DataFrame) -> pl.DataFrame:
+    if rows["ts"].is_sorted():
+        return rows
+    order = rows.select(pl.arg_sort_by("ts", maintain_order=True)).to_series()
+    # Picking rows from hundreds of blocks takes three times as long as joining the blocks first.
+    return pl.DataFrame([column.rechunk().gather(order) for column in rows])
 
 
 def _stacked(parts: list[pl.DataFrame]) -> pl.DataFrame:

@@ -33,6 +33,7 @@ _MARKS = {
     "smb_files": "action+name",
     "dce_rpc": "named_pipe endpoint+operation",
     "ldap_search": "base_object deref_aliases",
+    "ldap": "message_id+opcode",
     "modbus": "func+pdu_type func+tid func+exception",
     "arp": "operation+src_mac",
     "icmp": "type_name+sender",
@@ -62,6 +63,7 @@ _OPTIONAL = {
     "smb_files": "path name prev_name",
     "dce_rpc": "rtt named_pipe endpoint operation",
     "ldap_search": "scope base_object result_count result filter attributes",
+    "ldap": "version result diagnostic_message object argument",
     "modbus": "exception",
 }
 
