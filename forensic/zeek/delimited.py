@@ -12,7 +12,7 @@ import polars as pl
 
 from forensic.tables.cells import ELEMENTS, EMPTY, UNSET
 from forensic.tables.columns import Kind
-from forensic.zeek.names import identify, match_fields
+from forensic.zeek.names import Field, identify, match_fields
 from forensic.zeek.pieces import Piece, reading_dtype, typed_piece
 from forensic.zeek.sniffing import Heading, split_names
 
@@ -34,6 +34,8 @@ def delimited_jobs(blocks: Iterable[bytes], heading: Heading | None) -> Iterator
     # Zeek and zeek-cut write quotation marks as they are.
     quoted = heading is not None and (heading.separator in ",;" or b'"' in heading.line)
     layout = _Layout(heading.separator, fields=heading.fields, quoted=quoted) if heading else _Layout()
+    if heading:
+        yield partial(_read, b"", layout)
     for number, block in enumerate(blocks):
         if heading:
             rows = block.partition(heading.line)[2][1:] if number == 0 else block
@@ -84,12 +86,28 @@ def _read(data: bytes, layout: _Layout) -> list[Piece]:
     raw, bad_lines = _read_if_in_order(data, layout, places, dtypes), 0
     if raw is None:
         raw, bad_lines = _read_line_by_line(data, layout, places)
+    if layout.separator in ",;":
+        raw = _as_zeek_wrote_it(raw, fields, layout)
     lists = [name for name, field in fields.items() if field.kind in ELEMENTS]
     if layout.set_separator != ",":
         raw = raw.with_columns(pl.col(lists).str.replace_many({",": "\\x2c", layout.set_separator: ","}))
     if layout.empty != EMPTY:
         raw = raw.with_columns(pl.col(pl.String, pl.Categorical).cast(pl.String).replace(layout.empty, EMPTY))
     return [typed_piece(log, raw, fields, escaped=True, bad_lines=bad_lines)]
+
+
+def _as_zeek_wrote_it(raw: pl.DataFrame, fields: dict[str, Field], layout: _Layout) -> pl.DataFrame:
+    """Undo what spreadsheets and their users do: padding, capitals and decimal commas."""
+    for name, field in fields.items():
+        if raw[name].dtype.is_numeric():
+            continue
+        text = pl.col(name).cast(pl.String).str.strip_chars(" ").replace(layout.unset, None)
+        if field.column == "proto":
+            text = text.str.to_lowercase()
+        elif field.kind in (Kind.TIME, Kind.REAL) and layout.separator == ";":
+            text = text.str.replace(",", ".", literal=True)
+        raw = raw.with_columns(text)
+    return raw
 
 
 def _read_if_in_order(

@@ -23,8 +23,9 @@ _SAME_ROW = ("uid", "id.orig_h", "id.orig_p", "trans_depth")
 def read_logs(paths: Sequence[Path]) -> Case:
     """The files as one case. Each is told by its content, and may be compressed."""
     tables, notes = read_tables(paths)
-    if not tables:
-        raise InputError(f"{_named(map(str, paths))}: no log that sshids uses. {' '.join(notes)}".strip())
+    if not tables or (notes and all(rows.is_empty() for rows in tables.values())):
+        why = " ".join(notes) or "No row was found."
+        raise InputError(f"{_named(map(str, paths))}: no log that sshids uses could be read. {why}")
     start, end = time_span(tables)
     conn = tables.get("conn", pl.DataFrame())
     packets = sum(int(conn[side].sum()) for side in ("orig_pkts", "resp_pkts") if side in conn)

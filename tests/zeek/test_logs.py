@@ -84,6 +84,8 @@ LAYOUTS = {
     "pipes": lambda rows: table(rows, "|").rstrip(),
     "commas": lambda rows: table(iso(rows), ",", '"'),
     "data frame": lambda rows: table([{"": 0} | row | {"orig_bytes": 9.0} for row in rows], ";"),
+    "decimal commas": lambda rows: table(rows, ";").replace(".000001", ",000001").replace("1.5", "1,5"),
+    "typed by hand": lambda rows: table(rows, "; ").replace("tcp", "TCP"),
     "titled": lambda rows: "Connections\n\n" + table(rows),
 }
 
@@ -216,6 +218,12 @@ def test_argus_flows_become_connections(read):
 def test_no_usable_log_is_an_error_that_says_why(read):
     with pytest.raises(InputError, match=r"no log that sshids uses.*weird"):
         read(tsv("weird", [row(name="x")]))
+
+
+def test_a_log_with_no_readable_row_is_an_error_but_one_with_no_row_is_empty(read):
+    assert read(table(conns()).splitlines()[0]).tables["conn"].is_empty()
+    with pytest.raises(InputError, match="Unreadable lines left out: 3"):
+        read(tsv("conn", [row | {"ts": "noon"} for row in conns()]))
 
 
 @pytest.mark.parametrize("seed", range(4))
