@@ -2,6 +2,7 @@ import gzip
 import io
 import shutil
 import struct
+import subprocess
 
 import pytest
 import zeekscript
@@ -10,7 +11,7 @@ from forensic.bundled import ZEEK_SCRIPTS
 from forensic.errors import InputError
 from forensic.zeek.joining import join_captures
 from forensic.zeek.logs import read_logs
-from forensic.zeek.runner import run_zeek
+from forensic.zeek.runner import run_zeek, write_logs
 from samples.traffic import Capture, Host, http
 from tests.zeek.make_fixtures import SAMPLES, fixture_of
 
@@ -91,3 +92,32 @@ def test_rotated_files_are_one_capture(tmp_path):
     assert case.tables["http"].select("raw_uri", "cookie", "request_body").rows() == [("/a%20b", "s=1", r"a\x09b\xff")]
     assert case.tables["modbus"].is_empty()
     assert {"address", "values", "asked"} <= set(case.tables["modbus"].columns)
+
+
+@needs_zeek
+def test_aodv_and_olsr_hellos_are_logged(tmp_path):
+    me, other = IPv4Address(A.ip).packed, IPv4Address(B.ip).packed
+    capture = Capture()
+    capture.udp(A, B, 654, struct.pack(">I4sI4sI", 2 << 24, me, 9, me, 2000), source_port=654)
+    hello = struct.pack(">HH BBH4sBBH I BxH4s", 28, 1, 1, 0x86, 24, me, 1, 0, 5, 0, 6, 8, other)
+    capture.udp(A, B, 698, hello, source_port=698)
+    for port in (654, 698):
+        capture.udp(A, B, port, b"\x01\x00", source_port=port)
+    assert write_logs([capture.write(tmp_path / "mesh")], [], tmp_path)[1] == []
+    rows = [line.split("\t")[7:] for line in (tmp_path / "routing.log").read_text().splitlines() if line[0] != "#"]
+    assert rows == [
+        ["aodv", "hello", A.ip, A.ip, "-", "9", "-", "0", "2.0", "-"],
+        ["olsr", "hello", A.ip, "-", "5", "-", "-", "0", "6.0", B.ip],
+    ]
+
+
+@needs_zeek
+def test_the_package_for_sensors_logs_no_secret_and_handles_no_packet(tmp_path):
+    capture = Capture()
+    with capture.connect(A, B, 80) as connection:
+        connection.send(b"POST / HTTP/1.1\r\nCookie: hunter2\r\nContent-Length: 7\r\n\r\nhunter2")
+    subprocess.run(["zeek", "-C", "-r", capture.write(tmp_path / "web"), ZEEK_SCRIPTS], cwd=tmp_path, check=True)
+    logs = "".join(log.read_text() for log in tmp_path.glob("*.log"))
+    assert "raw_uri" in logs
+    assert "hunter2" not in logs
+    assert "size_mean" not in logs
