@@ -3,14 +3,17 @@
 from forensic.protocols.arp import Arp
 from forensic.protocols.dhcp_framing import Dhcp
 from forensic.protocols.dns import Dns
+from forensic.protocols.ftp import Ftp
 from forensic.protocols.http import Http
 from forensic.protocols.icmp import Icmp
 from forensic.protocols.kerberos_framing import Kerberos
 from forensic.protocols.ldap_framing import Ldap
+from forensic.protocols.modbus import Modbus
 from forensic.protocols.rdp_framing import Rdp
 from forensic.protocols.routing.framing import Routing
 from forensic.protocols.rpc.framing import Rpc
 from forensic.protocols.smb.framing import Smb
+from forensic.protocols.ssh import Ssh
 from forensic.protocols.tls import Tls
 
 PARSERS = (
@@ -26,4 +29,7 @@ PARSERS = (
     Ldap,
     Rdp,
     Dhcp,
+    Ssh,
+    Modbus,
+    Ftp,
 )

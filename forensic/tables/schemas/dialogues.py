@@ -10,10 +10,10 @@ FTP = Table(
         *MESSAGE,
         Column("user", Kind.TEXT, "The account in use"),
         Column("password", Kind.TEXT, "Its password", Secrecy.WHOLE),
-        Column("command", Kind.LABEL, "The verb"),
-        Column("arg", Kind.TEXT, "Its argument; null for PASS"),
+        Column("command", Kind.LABEL, "The verb in capitals, or `unknown`"),
+        Column("arg", Kind.TEXT, "Its argument; null for PASS, ACCT and ADAT", Secrecy.EMBEDDED),
         Column("reply_code", Kind.SMALL, "The final reply"),
-        Column("reply_msg", Kind.TEXT, "Its text"),
+        Column("reply_msg", Kind.TEXT, "Its text", Secrecy.EMBEDDED),
     ),
 )
 
