@@ -45,7 +45,7 @@ class Model:
 
     def evidence(self, frame: pl.DataFrame) -> Floats:
         """Each row's log-odds of attack, before calibration."""
-        return self.matrix_evidence(self.encoding.encode(frame))
+        return self._evidence(self.encoding.encode(frame))
 
     def probabilities(self, frame: pl.DataFrame) -> Floats:
         """The learner's own probabilities, with a column for each of `classes`."""
@@ -63,11 +63,10 @@ class Model:
         Explaining a row costs as much as scoring four rows for each feature.
         """
         reference = self.usual if usual is None else self.encoding.encode(usual)
-        shares = contributions(self.matrix_evidence, self.encoding.encode(frame), reference)
+        shares = contributions(self._evidence, self.encoding.encode(frame), reference)
         return pl.DataFrame(shares, schema=self.features, orient="row")
 
-    def matrix_evidence(self, matrix: Floats) -> Floats:
-        """As `evidence`, for rows that `encoding` has already encoded."""
+    def _evidence(self, matrix: Floats) -> Floats:
         return self.scorer.evidence(self._prepare(matrix))
 
     def _prepare(self, matrix: Floats) -> Floats:
@@ -90,16 +89,7 @@ class Model:
         return json.dumps(document, separators=(",", ":"), allow_nan=False) + "\n"
 
     def save(self, path: Path) -> None:
-        """Replace the file in one step, so that a failure leaves an earlier model whole."""
-        draft = path.parent / f".{path.name}.part"
-        try:
-            try:
-                draft.write_bytes(self.to_json().encode("ascii"))
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot write the model to {path}: {error.strerror}") from error
+        path.write_bytes(self.to_json().encode())
 
 
 def load_model(path: Path) -> Model:

@@ -5,6 +5,7 @@ from sklearn.base import BaseEstimator
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
 from forensic.anomaly.scorer import Scorer
+from forensic.anomaly.trees import Trees
 from forensic.learning.booster import Booster
 from forensic.learning.preorder import LinkedTree, pack_trees
 from forensic.learning.recipe import Recipe
@@ -34,3 +35,10 @@ def export_classifier(classifier: BaseEstimator) -> Scorer:
         for tree in (estimator.tree_ for estimator in classifier.estimators_)
     ]
     return Scorer(pack_trees(trees, np.zeros(len(classifier.classes_) - 1)), "shares")
+
+
+def work_per_row(scorer: Scorer, features: int) -> float:
+    """Growing a tree looks at each of a row's features once for each level."""
+    trees = scorer.machine
+    assert isinstance(trees, Trees)
+    return features * len(trees.outputs) * float(np.log2(1 + len(trees.leaves) / len(trees.outputs)))

@@ -19,7 +19,8 @@ Column = pl.Series | Sequence[Any] | NDArray[Any]
 
 UNLABELLED = -1
 NORMAL = 0
-NORMAL_NAMES = ("normal", "benign", "clean", "0", "false", "no")
+NORMAL_NAMES = ("normal", "benign", "clean", "0", "false", "no", "none")
+NO_LABEL = ["-", "?", "na", "n/a", "#n/a", "nan", "null", "unlabelled", "unlabeled"]
 MAX_CLASSES = 100
 MAX_CATEGORIES = 1000
 
@@ -57,14 +58,19 @@ def gather_examples(
     classes = _classes(names.filter(row_weights > 0), normal)
     encoding = _encoding(table)
     codes = label_codes(names, classes)
+    codes[row_weights == 0] = UNLABELLED
     return Examples(encoding, classes, encoding.encode(table), codes, row_weights, _codes(groups), _codes(sources))
 
 
 def label_names(labels: Column) -> pl.Series:
     """Labels as tidy text, null for an unlabelled row. `1`, `1.0` and ` 1 ` are one label."""
     series = pl.Series("label", labels, strict=False)
-    text = folded(pl.lit(series.fill_nan(None) if series.dtype.is_float() else series))
-    return pl.select(text.str.replace(r"^(-?\d+)[.,]0+$", "${1}")).to_series()
+    if series.dtype.is_nested() or series.dtype in (pl.Binary, pl.Duration):
+        raise InputError(f"labels must be text or numbers, not {series.dtype}")
+    text = folded(pl.lit(series))
+    return pl.select(
+        pl.when(~text.is_in(NO_LABEL)).then(text).alias("label").str.replace(r"^(-?\d+)[.,]0+$", "${1}")
+    ).to_series()
 
 
 def label_codes(names: pl.Series, classes: Sequence[str]) -> Codes:
@@ -81,6 +87,8 @@ def _classes(names: pl.Series, normal: str | None) -> tuple[str, ...]:
     listed = ", ".join(found[:8]) + (", ..." if len(found) > 8 else "")
     if len(found) == 1:
         raise InputError(f"every labelled row is '{listed}': label some normal rows and some attacks")
+    if normal is None and "-1" in found:
+        raise InputError("the label -1 may mean unlabelled or a class: leave it blank, or give --normal to keep it")
     wanted = NORMAL_NAMES if normal is None else label_names([normal]).to_list()
     candidates = [name for name in found if name in wanted]
     if len(candidates) != 1:

@@ -1,4 +1,4 @@
-"""The one pipeline: prepare, select, learn from the unlabelled rows, classify."""
+"""The one pipeline: undersample, scale, select, learn from the unlabelled rows, classify."""
 
 from typing import Self
 
@@ -7,12 +7,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from forensic.anomaly.model import Model
 from forensic.anomaly.plain import Floats
-from forensic.anomaly.preparation import single_precision
-from forensic.learning.classifiers import export_classifier, make_classifier
-from forensic.learning.examples import NORMAL, UNLABELLED, Codes, Examples
+from forensic.learning.examples import NORMAL, Codes, Examples
 from forensic.learning.recipe import Recipe
+from forensic.learning.reduction import Reduction
 from forensic.learning.sampling import undersample
-from forensic.learning.self_training import SelfTraining
+from forensic.learning.semi_supervised import SemiSupervised
 
 
 class Detector(ClassifierMixin, BaseEstimator):
@@ -21,33 +20,39 @@ class Detector(ClassifierMixin, BaseEstimator):
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
 
-    def fit(self, matrix: Floats, labels: Codes, sample_weight: Floats | None = None) -> Self:
+    def fit(
+        self, matrix: Floats, labels: Codes, sample_weight: Floats | None = None, reduction: Reduction | None = None
+    ) -> Self:
+        """A `reduction` that was fitted to the same rows saves selecting the features again."""
         recipe = self.recipe
         weights = np.ones(len(labels)) if sample_weight is None else sample_weight
         limit = recipe.max_unlabelled if recipe.learner != "none" and recipe.unlabelled_weight else 0
-        rows = undersample(labels, recipe.undersample, limit, np.random.default_rng(recipe.seed))
-        matrix, labels, weights = single_precision(matrix[rows]), labels[rows], weights[rows]
-        unlabelled = labels == UNLABELLED
-        weights = weights * np.where(unlabelled, recipe.unlabelled_weight / (1 - recipe.unlabelled_weight), 1)
-        self.classes_ = np.unique(labels[~unlabelled])
-        if unlabelled.any():
-            self.classifier_ = (
-                SelfTraining(make_classifier(recipe), recipe.confidence).fit(matrix, labels, weights).classifier_
-            )
-        else:
-            self.classifier_ = make_classifier(recipe).fit(matrix, labels, sample_weight=weights)
+        rows = np.flatnonzero(weights)
+        rows = rows[undersample(labels[rows], recipe.undersample, limit, np.random.default_rng(recipe.seed))]
+        matrix, labels, weights = matrix[rows], labels[rows], weights[rows]
+        self.reduction_ = reduction or Reduction(recipe).fit(matrix, labels, weights)
+        self.learner_ = SemiSupervised(recipe).fit(self.reduction_.transform(matrix), labels, weights)
+        self.classes_ = self.learner_.classes_
         return self
 
     def predict_proba(self, matrix: Floats) -> Floats:
-        return self.classifier_.predict_proba(single_precision(matrix))
+        return self.learner_.predict_proba(self.reduction_.transform(matrix))
+
+    def predict(self, matrix: Floats) -> Codes:
+        return self.classes_[self.predict_proba(matrix).argmax(axis=1)]
+
+    def decision_function(self, matrix: Floats) -> Floats:
+        """The log-odds of any attack against normal."""
+        return self.learner_.scorer_.evidence(self.reduction_.transform(matrix))
 
     def export(self, examples: Examples) -> Model:
         classes = tuple(examples.classes[label] for label in self.classes_)
-        return Model(classes, examples.encoding, None, None, export_classifier(self.classifier_), _usual(examples))
+        usual = _usual(examples.matrix[examples.labels == NORMAL][:, self.reduction_.columns_])
+        return Model(classes, *self.reduction_.export(examples.encoding), self.learner_.scorer_, usual)
 
 
-def _usual(examples: Examples) -> Floats:
-    """The middle of the values that normal rows have, where most have one."""
-    ordered = np.sort(examples.matrix[examples.labels == NORMAL], axis=0)
+def _usual(normal: Floats) -> Floats:
+    """The middle of each feature's values, where most rows have one."""
+    ordered = np.sort(normal, axis=0)
     present = (~np.isnan(ordered)).sum(axis=0)
     return np.where(2 * present >= len(ordered), ordered[(present - 1) // 2, np.arange(len(present))], np.nan)

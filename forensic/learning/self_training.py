@@ -7,8 +7,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.semi_supervised import SelfTrainingClassifier
 
 from forensic.anomaly.plain import Floats
-from forensic.learning.classifiers import export_classifier
-from forensic.learning.examples import UNLABELLED, Codes
+from forensic.learning.classifiers import export_classifier, work_per_row
+from forensic.learning.examples import Codes
 
 
 class SelfTraining(BaseEstimator):
@@ -24,8 +24,7 @@ class SelfTraining(BaseEstimator):
         loop.fit(np.column_stack([matrix, sample_weight]), labels)
         self.classifier_ = loop.estimator_.classifier_
         self.transduction_ = loop.transduction_
-        self.passes_ = 1 + loop.n_iter_
-        self.taught_ = loop.transduction_ != UNLABELLED
+        self.work_ = loop.n_iter_ * work_per_row(export_classifier(self.classifier_), matrix.shape[1])
         return self
 
 

@@ -2,17 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
+from hashlib import sha256
+from itertools import count
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from forensic.anomaly.model import Model
 from forensic.anomaly.plain import Floats
 from forensic.learning.calibrating import calibrate
-from forensic.learning.examples import Column, Examples, gather_examples
+from forensic.learning.examples import UNLABELLED, Column, Examples, gather_examples
 from forensic.learning.pipeline import Detector
 from forensic.learning.recipe import Recipe
 from forensic.learning.sampling import validation_folds
+from forensic.learning.tuning import tunable, tune
 
 Progress = Callable[[str, int, int], None]
 """Told what is about to be done, how many fits are finished, and how many there are in all."""
@@ -48,20 +52,43 @@ def fit_model(
 
 def train(examples: Examples, recipe: Recipe, progress: Progress | None = None) -> Training:
     """As `fit_model`, for a caller that also wants the estimator or the held-out evidence."""
+    tuned = tunable(recipe, examples)
+    folds, split_by = validation_folds(examples, recipe.folds, recipe.seed) if recipe.folds else ([], "")
+    fits, done = bool(tuned) * recipe.particles * recipe.rounds + len(folds) + 1, count()
+
+    def announce(stage: str) -> None:
+        if progress:
+            progress(stage, next(done), fits)
+
+    def fit(stage: str, part: Examples) -> Detector:
+        announce(stage)
+        return Detector(recipe).fit(part.matrix, part.labels, part.weights)
+
     evidence = np.full(len(examples.labels), np.nan)
-    calibration = None
-    if recipe.folds:
-        folds, split_by = validation_folds(examples, recipe.folds, recipe.seed)
-        for number, held_out in enumerate(folds):
-            if progress:
-                progress("Validating", number, len(folds) + 1)
-            rest = examples.take(~held_out)
-            model = Detector(recipe).fit(rest.matrix, rest.labels, rest.weights).export(rest)
-            evidence[held_out] = model.matrix_evidence(examples.matrix[held_out])
-        calibration = calibrate(evidence, examples.labels, examples.groups, recipe.false_positive_rate, split_by)
-    estimator = Detector(recipe).fit(examples.matrix, examples.labels, examples.weights)
-    return Training(
-        replace(estimator.export(examples), calibration=calibration, about={"recipe": asdict(recipe)}),
-        estimator,
-        evidence,
-    )
+    # Sums that are shared among threads round differently with their number, and the model must not.
+    with threadpool_limits(1):
+        if tuned:
+            recipe = tune(examples, recipe, lambda: announce("Tuning"))
+        for held_out in folds:
+            detector = fit("Validating", examples.take(~held_out))
+            evidence[held_out] = detector.decision_function(examples.matrix[held_out])
+        detector = fit("Training", examples)
+        rate = recipe.false_positive_rate
+        calibration = calibrate(evidence, examples.labels, examples.groups, rate, split_by) if folds else None
+    counts = np.bincount(examples.labels - UNLABELLED, minlength=len(examples.classes) + 1).tolist()
+    model = detector.export(examples)
+    about = {
+        "recipe": {name: value for name, value in asdict(recipe).items() if name != "threads"},
+        "tuned": tuned,
+        "labelled_rows": dict(zip(examples.classes, counts[1:], strict=True)),
+        "unlabelled_rows": counts[0],
+        "guessed_rows": detector.learner_.guessed_rows_,
+        "data_digest": digest(examples.matrix[:, detector.reduction_.columns_]),
+    }
+    return Training(replace(model, calibration=calibration, about=about), detector, evidence)
+
+
+def digest(matrix: Floats) -> str:
+    """Recognises a model's own training rows, in any order."""
+    rows = np.ascontiguousarray(np.nan_to_num(matrix, nan=np.inf))
+    return sha256(np.sort(rows.view(f"V{rows[0].nbytes}"), axis=0).tobytes()).hexdigest()[:16]
