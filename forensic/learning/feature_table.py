@@ -1,8 +1,9 @@
 """Read a table of features and labels from CSV or Parquet."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import pyarrow as pa
@@ -13,7 +14,7 @@ from forensic.capture.compression import open_decompressed
 from forensic.errors import InputError
 from forensic.learning.csv_cells import column_key, named, no_such_column, read_cells
 from forensic.learning.csv_numbers import with_numbers
-from forensic.learning.examples import Examples, gather_examples, label_names
+from forensic.learning.examples import Examples, Mask, gather_examples, label_names
 from forensic.learning.layout import Layout
 
 ENOUGH_TO_JUDGE = 20
@@ -32,6 +33,17 @@ class FeatureTable:
 
     def examples(self) -> Examples:
         return gather_examples(self.features, self.labels, self.normal, self.groups, self.sources, self.weights)
+
+    def filter(self, rows: Mask) -> "FeatureTable":
+        parts = {name: part for name, part in vars(self).items() if isinstance(part, pl.DataFrame | pl.Series)}
+        kept: dict[str, Any] = {name: part.filter(rows) for name, part in parts.items()}
+        return replace(self, **kept)
+
+    def distinct(self) -> "FeatureTable":
+        """Without repeated rows, which would otherwise fall on both sides of a split."""
+        columns = [column for column in (*self.features, self.labels, self.groups, self.sources) if column is not None]
+        rows = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
+        return self.filter(rows.select(pl.struct(pl.all()).is_first_distinct()).to_series().to_numpy())
 
 
 def read_feature_table(path: Path, layout: Layout, encoding: Encoding | None = None) -> FeatureTable:

@@ -56,3 +56,12 @@ def validation_folds(examples: Examples, folds: int, seed: int) -> tuple[list[Ma
         if all((labels[~rows] == NORMAL).any() and (labels[~rows] > NORMAL).any() for rows in held_out):
             return held_out, name
     raise InputError("too few labels to validate a model: label at least two normal rows and two attacks")
+
+
+def hide_labels(labels: Codes, share: float, random: np.random.Generator) -> Codes:
+    """Keep this share of each class's labels, and at least two, as an experiment's stand-in for scarce labels."""
+    shown = np.full_like(labels, UNLABELLED)
+    for label in np.unique(labels[labels != UNLABELLED]):
+        rows = np.flatnonzero(labels == label)
+        shown[at_most(rows, max(2, round(share * len(rows))), random)] = label
+    return shown
