@@ -22,10 +22,13 @@ _SERVER = pl.coalesce("host", pl.col("id.resp_h").cast(pl.String))
 _URL = pl.when(_URI.str.starts_with("/")).then(pl.concat_str(pl.lit("http://"), _SERVER, _URI)).otherwise(_URI)
 
 
-def _decoded(frame: pl.DataFrame, _: Facts) -> pl.Series:
-    texts = frame.to_series()
+def decoded(texts: pl.Series) -> pl.Series:
     encoded = texts.filter(texts.str.contains_any(["%", "+"])).unique()
     return texts.replace(encoded, pl.Series(fully_decoded(encoded.to_list()), dtype=pl.String))
+
+
+def _decoded(frame: pl.DataFrame, _: Facts) -> pl.Series:
+    return decoded(frame.to_series())
 
 
 def _text(name: str, meaning: str) -> Column:

@@ -1,0 +1,181 @@
+"""Matches a case against lists of addresses, networks, domains, URLs and TLS fingerprints."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from forensic.behaviour.facts import Facts
+from forensic.behaviour.web_fields import decoded
+from forensic.findings import Judgement, RuleCredit
+from forensic.misuse.correlation import Hits
+from forensic.misuse.events import Columns, Events
+from forensic.misuse.grouping import number_pairs
+from forensic.misuse.indicator_files import IPV4, bare_url, read_indicators
+from forensic.misuse.logsources import Origin
+from forensic.misuse.reporting import Report, findings_of
+from forensic.misuse.rules import Presentation
+from forensic.tables.addresses import as_numbers
+from forensic.tables.schemas import TABLES
+
+_TEXT = pl.col("text")
+_MOST_LABELS = 16  # of a listed domain
+
+
+@dataclass(frozen=True)
+class Indicators:
+    ranges: pl.DataFrame  # `low` in order, and `high`, the highest address of any range so far
+    domains: pl.Series
+    urls: pl.Series
+    fingerprints: pl.Series
+    notes: tuple[str, ...]
+
+
+def load_indicators(paths: Sequence[Path]) -> Indicators:
+    frames, notes = [pl.DataFrame(schema={"text": pl.String, "kind": pl.String})], []
+    for path in paths:
+        found, unread = read_indicators(path)
+        frames.append(found.select("text", "kind"))
+        if unread:
+            notes.append(f"{path.name}: found no indicator on {len(unread):,} of its lines, first on line {unread[0]}.")
+    every = pl.concat(frames)
+    addresses, domains, urls, fingerprints = (
+        every.filter(kind=kind)["text"] for kind in ("address", "domain", "url", "fingerprint")
+    )
+    return Indicators(_ranges(addresses), domains, decoded(urls).str.to_lowercase(), fingerprints, tuple(notes))
+
+
+def _ranges(networks: pl.Series) -> pl.DataFrame:
+    address, prefix = networks.str.splitn("/", 2).struct.unnest()
+    bits = pl.when(pl.lit(address).str.contains(":")).then(128).otherwise(32) - pl.lit(prefix).cast(pl.Int32)
+    host_masks = pl.Series([2**n - 1 for n in range(128)], dtype=pl.UInt128)
+    mask = host_masks.gather(pl.select(bits.fill_null(0)).to_series())
+    high = _numbers(address) | mask
+    ranges = pl.DataFrame({"low": high ^ mask, "high": high}).drop_nulls().sort("low")
+    return ranges.with_columns(pl.col("high").cum_max())
+
+
+def _numbers(addresses: pl.Series) -> pl.Series:
+    """As `as_numbers`, but quick on a million IPv4 addresses."""
+    octets = _TEXT.str.split(".")
+    value = pl.sum_horizontal(
+        octets.list.get(n, null_on_oob=True).cast(pl.Int64, strict=False) * 256 ** (3 - n) for n in range(4)
+    )
+    mapped = pl.when(_TEXT.str.contains(f"^{IPV4}$")).then(value + (0xFFFF << 32)).cast(pl.UInt128)
+    numbers = addresses.to_frame("text").select(mapped).to_series()
+    others = addresses.str.contains(":").arg_true()
+    return numbers.scatter(others, as_numbers(addresses.gather(others))) if len(others) else numbers
+
+
+# Each of these takes distinct values, and gives for each what it is listed as, or null.
+
+
+def _listed_address(indicators: Indicators, seen: pl.Series) -> pl.Series:
+    numbers, ranges = _numbers(seen), indicators.ranges
+    place = ranges["low"].search_sorted(numbers.fill_null(0), side="right").cast(pl.Int64) - 1
+    inside = (place >= 0) & (numbers <= ranges["high"].gather(place))
+    return pl.select(pl.when(inside).then(seen)).to_series()
+
+
+def _listed_domain(indicators: Indicators, seen: pl.Series) -> pl.Series:
+    labels = seen.str.to_lowercase().str.replace(r"\.?(:[0-9]+)?$", "").str.split(".")
+    depths = range(2, min(int(labels.list.len().to_numpy().max()), _MOST_LABELS) + 1)
+    parents = [labels.list.tail(depth).list.join(".") for depth in depths]
+    return _first_listed(indicators.domains, parents or [seen])
+
+
+def _listed_url(indicators: Indicators, seen: pl.Series) -> pl.Series:
+    """A listed URL stands for itself with any query too. A list's separators cut a listed URL short."""
+    url = decoded(seen).str.to_lowercase().to_frame("text").select(bare_url(_TEXT)).to_series()
+    return _first_listed(
+        indicators.urls, [url.str.replace(r"(?s)/?\?.*", ""), url.str.replace(r"(?s)[,;|].*", ""), url]
+    )
+
+
+def _listed_fingerprint(indicators: Indicators, seen: pl.Series) -> pl.Series:
+    return _first_listed(indicators.fingerprints, [seen.str.to_lowercase()])
+
+
+def _first_listed(listed: pl.Series, candidates: list[pl.Series]) -> pl.Series:
+    # The list may be far longer than what was seen, so it is only scanned.
+    present = listed.filter(listed.is_in(pl.concat(candidates).implode())).implode()
+    return pl.select(pl.coalesce(pl.when(each.is_in(present)).then(each) for each in candidates)).to_series()
+
+
+@dataclass(frozen=True)
+class _Check:
+    name: str
+    among: str  # the field of Indicators
+    find: Callable[[Indicators, pl.Series], pl.Series]
+    places: tuple[tuple[str, str], ...]  # table and column
+    summary: str
+    level: str = "high"
+    has_target: bool = True
+
+
+def _checks(facts: Facts) -> list[_Check]:
+    talks = ["conn"] if facts.has("conn") else [name for name in TABLES if facts.has(name, "id.orig_h")] or ["conn"]
+    origins, responders = (tuple((table, end) for table in talks) for end in ("id.orig_h", "id.resp_h"))
+    servers = (("http", "host"), ("ssl", "server_name"), ("quic", "server_name"))
+    prints = (("ssl", "ja3"), ("ssl", "ja4"), ("ssl", "ja3s"), ("quic", "ja4"))
+    address, domain = ("ranges", _listed_address), ("domains", _listed_domain)
+    return [
+        _Check("ioc-address", *address, responders, "Contacted the listed address {seen} {events|time}"),
+        _Check("ioc-source", *address, origins, "Is a listed address, and contacted {distinct:id.resp_h|host}"),
+        _Check("ioc-answer", *address, (("dns", "answers"),), "Resolved {query} to a listed address", "medium", False),
+        _Check(
+            "ioc-query", *domain, (("dns", "query"),), "Looked up the listed name {seen} {events|time}", "high", False
+        ),
+        _Check("ioc-alias", *domain, (("dns", "answers"),), "Resolved {query} through a listed name", "medium", False),
+        _Check("ioc-domain", *domain, servers, "Contacted the listed name {seen} {events|time}"),
+        _Check("ioc-url", "urls", _listed_url, (("http", "url"),), "Requested the listed URL {seen} {events|time}"),
+        _Check(
+            "ioc-fingerprint",
+            "fingerprints",
+            _listed_fingerprint,
+            prints,
+            "Used TLS with the listed fingerprint {seen}",
+        ),
+    ]
+
+
+def judge_indicators(indicators: Indicators, facts: Facts) -> Judgement:
+    judgement = Judgement([], list(indicators.notes))
+    columns = Columns(facts)
+    checks = [check for check in _checks(facts) if len(getattr(indicators, check.among))]
+    for check in checks:
+        if hits := _hits(check, indicators, columns):
+            credit = RuleCredit(check.name, check.name, "Listed indicator", None, check.level)
+            shown = Presentation("indicator", ("id.orig_h",), None if check.has_target else ())
+            found = findings_of(Report(credit, shown, check.summary), hits)
+            judgement.findings.extend(found.findings)
+            judgement.notes.extend(found.notes)
+    tried = {check.among for check in checks if any(facts.has(*place) for place in check.places)}
+    for among in sorted({check.among for check in checks} - tried):
+        judgement.notes.append(f"The input has nothing to match the listed {among} against.")
+    return judgement
+
+
+def _hits(check: _Check, indicators: Indicators, columns: Columns) -> Hits | None:
+    """Grouped by indicator."""
+    parts, listed = [], []
+    for table, column in check.places:
+        if not columns.facts.has(table, column):
+            continue
+        seen = columns.facts.column(table, column).to_frame("seen").with_row_index("row")
+        seen = seen.explode("seen") if seen.schema["seen"].is_nested() else seen
+        distinct = seen["seen"].unique().drop_nulls()
+        if distinct.is_empty():
+            continue
+        matches = pl.DataFrame({"seen": distinct, "listed": check.find(indicators, distinct.cast(pl.String))})
+        rows = seen.join(matches.drop_nulls(), on="seen", maintain_order="left")
+        if rows.height:
+            parts.append(Events.of(columns, Origin(table, {"seen": column}), rows["row"].to_numpy().astype(np.int64)))
+            listed.append(rows["listed"])
+    if not parts:
+        return None
+    events = Events.chain(parts)
+    group, _ = number_pairs(None, pl.concat(listed).hash().to_numpy().view(np.int64))
+    return Hits(events, group, events, group)
