@@ -74,7 +74,7 @@ class Relay:
 
     def notes(self) -> list[str]:
         counts = {
-            "Windows, directory, DHCP and routing messages left out as malformed or cut": self.unparsed + self.unframed,
+            "Protocol messages left out as malformed or cut off": self.unparsed + self.unframed,
             "Encrypted or compressed SMB and LDAP messages, not judged": self.sealed,
         }
         return [f"{what}: {count:,}." for what, count in counts.items() if count]

@@ -2,18 +2,18 @@
 
 import cython
 from cython.cimports.cpython.bytes import PyBytes_AS_STRING, PyBytes_FromStringAndSize
-from cython.cimports.forensic.capture.wire import Int, Octets, as_bytes, le16, view_of
+from cython.cimports.forensic.capture.wire import Int, Octets, as_bytes, view_of
 
 
 def narrowed(wide: Octets) -> bytes:
-    text: bytes = PyBytes_FromStringAndSize(cython.NULL, (wide.size + 1) // 2)
+    text: bytes = PyBytes_FromStringAndSize(cython.NULL, wide.size >> 1)
     letters: cython.p_char = PyBytes_AS_STRING(text)
     at: Int
-    for at in range(len(text)):
-        if 2 * at + 1 == wide.size or le16(wide, 2 * at) >= 0x80:
-            return as_bytes(wide).decode("utf-16-le", "backslashreplace").encode()
-        letters[at] = le16(wide, 2 * at)
-    return text
+    beyond_ascii: Int = wide.size & 1
+    for at in range(wide.size >> 1):
+        letters[at] = wide.data[2 * at]
+        beyond_ascii |= wide.data[2 * at] >> 7 | wide.data[2 * at + 1]
+    return as_bytes(wide).decode("utf-16-le", "backslashreplace").encode() if beyond_ascii else text
 
 
 def windows_text(raw: bytes, is_wide: bool = True) -> bytes:

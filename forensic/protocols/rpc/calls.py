@@ -69,6 +69,7 @@ class Association:
         self._address = b"\\PIPE\\" + pipe if pipe else None
         self._presumed = interfaces.by_pipe(pipe)
         self._unread = [b"", b""]  # from the server, and from the client
+        self._to_skip = [0, 0]
 
     def read_midway(self, message: Message) -> None:
         """A connection older than the mapper's answer may use the port for another interface."""
@@ -86,11 +87,16 @@ class Association:
     def read_from_pipe(self, message: Message, data: bytes) -> None:
         """A pipe may cut packets anywhere, and may carry something else altogether."""
         side = message.from_client
-        data, self._unread[side] = data if starts_packet(data) else self._unread[side] + data, b""
+        if starts_packet(data):  # whatever was awaited has been lost
+            self._unread[side], self._to_skip[side] = b"", 0
+        skipped = min(self._to_skip[side], len(data))
+        self._to_skip[side] -= skipped
+        data, self._unread[side] = self._unread[side] + data[skipped:], b""
         while starts_packet(data):
             size = max(16, int.from_bytes(data[8:10], "little" if data[4] else "big"))
             if len(data) < (min(size, 28) if data[2] <= FAULT else size):
                 break
+            self._to_skip[side] = max(0, size - len(data))
             self._read_packet(message, data[:size])
             data = data[size:]
         if data.startswith(b"\x05") and (len(data) < 16 or starts_packet(data)):

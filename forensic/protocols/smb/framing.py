@@ -45,6 +45,7 @@ _COMPRESSED = cython.declare(Int, 0xFC)
 _STATUS_PENDING = cython.declare(Int, 0x103)
 _MORE_PROCESSING = cython.declare(Int, codes.MORE_PROCESSING)
 _FILE_START = cython.declare(Int, 512)  # of a write: its header, and enough data to tell the file's type
+_WRITE_START = cython.declare(Int, 4400)  # enough for a DCE-RPC fragment, should the file turn out to be a pipe
 
 _SESSION_SETUP = cython.declare(Int, codes.SESSION_SETUP)
 _TREE_CONNECT = cython.declare(Int, codes.TREE_CONNECT)
@@ -110,10 +111,11 @@ class Smb(Framer):
         if u8(data, 0) not in (_SMB1, _SMB2):
             return 4
         command = _command(data)
-        if command in (_READ, _WRITE, _READ_ANDX, _WRITE_ANDX):
-            is_pipe: cython.bint = _is_pipe_tree(session, _tree(session, data))
-            return 1 << 16 if is_pipe or (u8(data, 0) == _SMB2 and u8(data, 16) & 2) else _FILE_START
-        if command in (_SESSION_SETUP, _TREE_CONNECT, _CREATE, _IOCTL, _SET_INFO, _TRANSACTION):
+        if command in (_READ, _IOCTL, _READ_ANDX, _TRANSACTION) and _is_response(data):
+            return 1 << 16 if session.awaited.size else 4
+        if command in (_WRITE, _WRITE_ANDX):
+            return 1 << 16 if _is_pipe_tree(session, _tree(session, data)) else _WRITE_START
+        if command in (_SESSION_SETUP, _TREE_CONNECT, _CREATE, _READ, _IOCTL, _SET_INFO, _READ_ANDX, _TRANSACTION):
             return 1 << 16
         return 1 << 16 if _names_something(command) else 4
 
@@ -201,8 +203,10 @@ class Smb(Framer):
         offset = le64(message, 72) if is_smb2 else le32(message, 39)
         if not offset and fragment_size(after(message, le16(message, 66 if is_smb2 else 55))) > 0:
             _mark_tree(session, tree, True)  # its tree connect was not captured
-        if not offset or file != _framing(session).last_written or _is_pipe_tree(session, tree):
+        if _is_pipe_tree(session, tree):
             self._pass_on(session, message, tree)
+        elif not offset or file != _framing(session).last_written:
+            self._pass_on(session, first(message, _FILE_START), tree)
         _framing(session).last_written = file
 
     @cython.cfunc

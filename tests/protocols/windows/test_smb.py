@@ -59,6 +59,15 @@ def test_calls_in_a_pipe_however_they_are_cut(scene, dialect, piece):
     ]
 
 
+def test_a_stub_is_not_taken_for_a_packet(scene):
+    session = smb.Session(scene.connect(445)).connect(IPC)
+    handle = session.open("svcctl")
+    stream = dcerpc.request(15, stub=b"\x05" * 36) + dcerpc.request(12, call=3)
+    for at in range(0, len(stream), 5):
+        session.write(handle, stream[at : at + 5])
+    assert scene.rows("dce_rpc", "operation") == ["OpenSCManagerW", "CreateServiceW"]
+
+
 def test_two_pipes_keep_their_own_interfaces_with_pending_answers(scene):
     session = smb.Session(scene.connect(445), is_slow=True).connect(IPC)
     handles = session.open("lsass"), session.open("lsass")
