@@ -42,6 +42,7 @@ cdef class Parser:
     cdef Int feed(self, Session* session, Octets data) noexcept nogil
     cdef void interrupt(self, Session* session, Octets unread) noexcept nogil
     cdef bint resumes(self, Session* session, Octets data) noexcept nogil
+    cdef bint overhear(self, Session* session, Octets data) noexcept nogil
     cdef Role datagram_role(self, Flow* flow, Octets data) noexcept nogil
     cdef void datagram(self, Session* session, Octets data) noexcept nogil
     cdef void close(self, Session* session) noexcept nogil

@@ -58,6 +58,13 @@ class Parser:
         """After a gap or a refusal, whether reading can go on from this segment."""
         return self.stream_role(session.flow, data) != STRANGER
 
+    def overhear(self, session: cython.pointer[Session], data: Octets) -> cython.bint:
+        """The last parser is shown the TCP bytes that none has recognised. Gives whether it wants more.
+
+        If another parser takes the flow after all, the session is wiped; otherwise `close` is called at the end.
+        """
+        return False
+
     def datagram_role(self, flow: cython.pointer[Flow], data: Octets) -> Role:
         """Recognise a flow that is not TCP, by one of its first datagrams."""
         return STRANGER

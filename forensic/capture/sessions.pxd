@@ -33,6 +33,8 @@ ctypedef struct Conversation:
     Session session
     PyObject* parser
     Int client  # the side that the parser takes for the client
+    bint overheard  # the session holds the last parser's state, though the flow is not its own
+    bint given_up  # no other parser is asked any more
     Direction directions[2]
 
 cdef Conversation* conversation_of(Flow* flow) noexcept nogil
@@ -51,5 +53,6 @@ cdef class Reader:
     cdef void close(self, Conversation* talk) noexcept nogil
     cdef bint _recognise(self, Flow* flow, Int sender, Octets data) noexcept nogil
     cdef Int _consume(self, Conversation* talk, Int sender, Octets data, Int earlier) noexcept nogil
+    cdef void _overhear(self, Conversation* talk, Int sender, Octets data) noexcept nogil
     cdef void _interrupt(self, Conversation* talk, Int sender) noexcept nogil
     cdef void _dismiss_parser(self, Conversation* talk) noexcept nogil

@@ -64,7 +64,9 @@ class Reader:
             return
         unread = cython.address(direction.unread)
         earlier = unread.size
-        if earlier:
+        if talk.given_up:
+            unread.size = 0
+        elif earlier:
             append(unread, data)
             drop_front(unread, self._consume(talk, sender, contents(unread), earlier))
         else:
@@ -72,6 +74,8 @@ class Reader:
         if unread.size > LONGEST_MESSAGE:
             self.overlong += 1
             self._interrupt(talk, sender)
+        if not talk.parser and not talk.session.flow.services[0]:
+            self._overhear(talk, sender, data)
 
     def miss(self, talk: cython.pointer[Conversation], sender: Int, size: Int) -> cython.void:
         """So many bytes are not in the capture."""
@@ -85,6 +89,8 @@ class Reader:
         for sender in range(2):
             if talk.session.flow.key.protocol == TCP:
                 self._interrupt(talk, sender ^ talk.client)
+        if talk.overheard:
+            talk.parser = self._parsers[self._parser_count - 1]
         self._dismiss_parser(talk)
         release(cython.address(talk.directions[0].unread))
         release(cython.address(talk.directions[1].unread))
@@ -99,6 +105,8 @@ class Reader:
                 role = cython.cast(Parser, self._parsers[index]).datagram_role(flow, data)
             if role != STRANGER:
                 talk = conversation_of(flow)
+                if talk.overheard:
+                    self._dismiss_parser(talk)
                 talk.parser = self._parsers[index]
                 talk.client = flow.originator if role == EITHER else sender if role == CLIENT else 1 - sender
                 if talk.client != flow.originator and not flow.saw_syn:
@@ -136,6 +144,14 @@ class Reader:
         direction.to_skip = max(0, done - data.size)
         return min(done, data.size)
 
+    def _overhear(self, talk: cython.pointer[Conversation], sender: Int, data: Octets) -> cython.void:
+        session, flow = cython.address(talk.session), talk.session.flow
+        session.from_client, talk.overheard = sender == flow.originator, self._parser_count > 0
+        if talk.overheard and cython.cast(Parser, self._parsers[self._parser_count - 1]).overhear(session, data):
+            talk.given_up, flow.ignored = talk.given_up or flow.ignored, False
+        else:
+            flow.ignored |= talk.given_up
+
     def _interrupt(self, talk: cython.pointer[Conversation], sender: Int) -> cython.void:
         direction = talk.directions + sender
         if talk.parser and not talk.session.finished and not direction.adrift:
@@ -150,7 +166,7 @@ class Reader:
         session = cython.address(talk.session)
         if talk.parser:
             cython.cast(Parser, talk.parser).close(session)
-        talk.parser = cython.NULL
+        talk.parser, talk.overheard = cython.NULL, False
         talk.directions[0].adrift = talk.directions[1].adrift = session.switched = False
         release(cython.address(session.awaited))
         release(session.scratch)
