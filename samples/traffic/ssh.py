@@ -24,8 +24,8 @@ def packet(kind: int, body: bytes = b"") -> bytes:
     return prefixed(4, bytes([padding, kind]) + body + bytes(padding))
 
 
-def kexinit(cookie: bytes = bytes(16)) -> bytes:
-    return packet(KEXINIT, cookie + _strings(*ALGORITHMS, b"", b"") + bytes(5))
+def kexinit(cookie: bytes = bytes(16), algorithms: tuple[bytes, ...] = ALGORITHMS) -> bytes:
+    return packet(KEXINIT, cookie + _strings(*algorithms, b"", b"") + bytes(5))
 
 
 def handshake(connection: Connection, client_banner: str = OPENSSH, server_banner: str = OPENSSH) -> None:

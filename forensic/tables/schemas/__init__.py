@@ -21,6 +21,7 @@ TABLES: dict[str, Table] = {
         dialogues.SMTP,
         dialogues.IRC,
         dialogues.TELNET,
+        dialogues.DIALOGUE,
         windows.RDP,
         windows.NTLM,
         windows.KERBEROS,

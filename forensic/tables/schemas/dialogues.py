@@ -19,7 +19,7 @@ FTP = Table(
 
 SMTP = Table(
     "smtp",
-    "One row for each message, or login attempt",
+    "One row for each message, login attempt or STARTTLS command",
     (
         *MESSAGE,
         Column("trans_depth", Kind.SMALL, "Its place in the connection, from 1"),
@@ -40,7 +40,7 @@ SMTP = Table(
 
 IRC = Table(
     "irc",
-    "One row for each command from a client, and each message to it",
+    "One row for each command from a client other than PING and PONG, and each message or topic sent to it",
     (
         *MESSAGE,
         Column("nick", Kind.TEXT, "The client's nickname"),
@@ -60,5 +60,20 @@ TELNET = Table(
         Column("user", Kind.TEXT, "The account"),
         Column("password", Kind.TEXT, "The password", Secrecy.WHOLE),
         Column("success", Kind.FLAG, "Whether a session followed; null if it cannot be told"),
+    ),
+)
+
+DIALOGUE_BYTES = 512
+
+# Wholly secret: in an unknown protocol, or at a shell, even the first word of a line may be a password.
+DIALOGUE = Table(
+    "dialogue",
+    "One row for each TCP connection that is mostly text, in no protocol that is recognised",
+    (
+        *MESSAGE,
+        Column("orig_text", Kind.TEXT, f"The originator's first {DIALOGUE_BYTES} bytes", Secrecy.WHOLE),
+        Column("resp_text", Kind.TEXT, f"The responder's first {DIALOGUE_BYTES} bytes", Secrecy.WHOLE),
+        Column("orig_first", Kind.FLAG, "The originator spoke first"),
+        Column("turns", Kind.SMALL, "Runs of data from one side, within the first megabyte"),
     ),
 )
