@@ -1,11 +1,12 @@
 """Every derived fact, and the schemas that rules can therefore use."""
 
-from forensic.behaviour import locality, web_fields
+from forensic.behaviour import community_id, locality, web_fields
 from forensic.behaviour.derivation import DerivedColumn, DerivedTable
 from forensic.tables.columns import Table
 from forensic.tables.schemas import TABLES
 
 _COLUMNS: tuple[DerivedColumn, ...] = (
+    *community_id.COLUMNS,
     *locality.COLUMNS,
     *web_fields.COLUMNS,
 )
