@@ -6,6 +6,7 @@ import shutil
 import struct
 import subprocess
 from datetime import UTC, datetime
+from itertools import pairwise
 
 import pyarrow as pa
 import pytest
@@ -84,7 +85,7 @@ def test_rotation_changes_no_table(tmp_path, seed):
         (folder / name).write_bytes(dice.choice([bytes, gzip.compress])(data))
     case = read_case([folder])
     assert contents(case) == contents(read(tmp_path, packets))
-    assert [file.frames for file in case.health.files] == [b - a for a, b in zip(cuts, cuts[1:], strict=False)]
+    assert [file.frames for file in case.health.files] == [b - a for a, b in pairwise(cuts)]
 
 
 def test_each_interface_has_its_own_link_type_resolution_and_offset(tmp_path):

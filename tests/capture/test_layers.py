@@ -2,6 +2,7 @@
 
 import random
 import struct
+from ipaddress import ip_address
 
 import dpkt
 import pytest
@@ -122,16 +123,14 @@ def random_frame(dice):
     return b"\2" + dice.randbytes(5) + b"\2" + dice.randbytes(5) + tag + ethertype + datagram + bytes(dice.randrange(6))
 
 
-def as_dpkt_reads(frame):
-    from ipaddress import IPv6Address, ip_address
+def spell(address):
+    return str(ip_address(address))
 
+
+def as_dpkt_reads(frame):
     ethernet = dpkt.ethernet.Ethernet(frame)
     packet, segment = ethernet.data, ethernet.data.data
     is_ipv4 = isinstance(packet, dpkt.ip.IP)
-    # Newer Pythons write a mapped IPv4 address with dots.
-    spell = lambda address: (
-        str(ip_address(address)) if is_ipv4 else IPv6Address._string_from_ip_int(int.from_bytes(address))
-    )
     return (
         *(spell(packet.src), segment.sport, spell(packet.dst), segment.dport),
         *(ethernet.src.hex(":"), ethernet.dst.hex(":"), ethernet.vlanid if hasattr(ethernet, "vlan_tags") else None),
