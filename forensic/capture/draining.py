@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 from forensic.capture.relay import Relay
 
-_MOST_WAITING = 64  # batches; then the packet loop waits, which bounds memory
+_WORTH_WAKING = 1 << 18  # bytes; about what is parsed in the time that a batch of packets takes
+_MOST_WAITING = 64  # handovers; then the packet loop waits, which bounds memory
 
 
 @contextmanager
@@ -16,13 +17,13 @@ def draining(relay: Relay) -> Iterator[Callable[[], None]]:
     waiting: deque[Future[None]] = deque()
     with ThreadPoolExecutor(1, "relay") as worker:
 
-        def hand_over() -> None:
-            if batch := relay.take():
+        def hand_over(least: int = _WORTH_WAKING) -> None:
+            if batch := relay.take(least):
                 waiting.append(worker.submit(relay.drain, batch))
             if len(waiting) > _MOST_WAITING:
                 waiting.popleft().result()
 
         yield hand_over
-        hand_over()
+        hand_over(0)
         for drained in waiting:
             drained.result()

@@ -51,8 +51,10 @@ class Relay:
             self._shared[kind] = kind(self)
         return self._shared[kind]
 
-    def take(self) -> bytes:
-        """Empty the queue. Only between batches of packets."""
+    def take(self, least: int) -> bytes:
+        """Empty the queue, if it holds so many bytes. Only between batches of packets."""
+        if self._queue.size < least:
+            return b""
         batch = as_bytes(contents(cython.address(self._queue)))
         self._queue.size = 0
         return batch
