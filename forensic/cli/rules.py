@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from forensic.triage.printable import printable
+
 if TYPE_CHECKING:
     from forensic.misuse.rules import Rule
 
@@ -97,4 +99,4 @@ def _chosen(paths: list[Path] | None) -> tuple[list[Rule], dict[str, list[str]]]
 
 
 def _say(line: str) -> None:
-    typer.echo("".join(character if character.isprintable() else "?" for character in line))
+    typer.echo(printable(line))

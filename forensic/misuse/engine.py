@@ -31,7 +31,8 @@ def judge(rules: RuleSet, facts: Facts) -> Judgement:
     for rule in rules.rules:
         lacking = run.lacking(rule)
         if not run.can_run(rule):
-            absent.setdefault(lacking[0], []).append(rule.name)
+            if lacking:  # otherwise no input could meet it
+                absent.setdefault(lacking[0], []).append(rule.name)
             continue
         if lacking:
             partial.setdefault(lacking[0], []).append(rule.name)
@@ -85,7 +86,10 @@ class Run:
         """The tables and columns that the rule names and the input has not."""
         if not rule.correlation:
             search = rule.searches[0]
-            needed = (column for test in search.tests if not test.optional for column in test.columns)
+            tests = [test for test in search.tests if not test.optional]
+            if not self._can_search(search):
+                tests += search.tests
+            needed = (column for test in tests for column in test.columns)
             return self._absent(search.table, needed)
         beneath = [name for member in rule.correlation.members for name in self.lacking(member.rule)]
         return beneath + self._absent_fields(rule.correlation)

@@ -27,12 +27,14 @@ class _Linker:
 
     def __init__(self, documents: list[Document]) -> None:
         self._filters = [document for document in documents if "filter" in document.content]
-        # A later rule with an earlier one's id replaces it, which is how a bundled rule is tuned.
-        by_id = {str(d.content.get("id") or id(d)): d for d in documents if "filter" not in d.content}
-        self._documents = list(by_id.values())
-        self._named: dict[str, list[Document]] = {key: [document] for key, document in by_id.items()}
+        rules = [document for document in documents if "filter" not in document.content]
+        # A user's rule with a bundled rule's id replaces it, which is how that one is tuned.
+        replaced = {str(rule.content["id"]) for rule in rules if "id" in rule.content and not is_bundled(rule)}
+        self._documents = [rule for rule in rules if not (is_bundled(rule) and str(rule.content.get("id")) in replaced)]
+        self._named: dict[str, list[Document]] = {}
         for document in self._documents:
-            self._named.setdefault(document.name, []).append(document)
+            for key in {document.name, str(document.content.get("id") or document.name)}:
+                self._named.setdefault(key, []).append(document)
         self._built: dict[Document, Rule] = {}
 
     def rule_set(self) -> RuleSet:

@@ -7,6 +7,8 @@ from typing import Any
 
 from sigma import correlations
 from sigma.exceptions import SigmaError
+from sigma.policy import SigmaPolicy
+from sigma.policy.regex_engine import RE2RegexEngine, RegexPattern
 from sigma.rule import SigmaDetection, SigmaDetections
 
 from forensic.behaviour.catalogue import SCHEMAS
@@ -23,6 +25,18 @@ _PARSE_ERRORS = (SigmaError, ValueError, TypeError, AttributeError, RecursionErr
 _TECHNIQUE = re.compile(r"attack\.(t\d{4}(?:\.\d{3})?)", re.IGNORECASE)
 _OUR_KEYS = ("behaviour", "actor", "target", "summary", "examples")
 OTHER_LOGS = "they are for logs other than network traffic"
+
+
+class _QuietRegexes(RE2RegexEngine):
+    """RE2 would also print its complaint to standard error."""
+
+    def compile(self, pattern: str, flags: int = 0) -> RegexPattern:
+        options = self._re2.Options()
+        options.log_errors = False
+        return self._re2.compile(pattern, options)  # only its syntax is checked, which flags do not change
+
+
+_POLICY = SigmaPolicy(regex_engine=_QuietRegexes())
 
 
 def detection_rule(document: Document, filters: Iterable[Document]) -> Rule:
@@ -103,7 +117,7 @@ def _parse(document: Document, key: str) -> list[Any]:
     if "|" in str(section.get("condition")):
         raise UnsupportedError("they use Sigma 1's aggregations, which correlations have replaced")
     try:
-        detections = SigmaDetections.from_dict(section)
+        detections = SigmaDetections.from_dict(section, policy=_POLICY)
     except _PARSE_ERRORS as error:
         _find_fault(document, key, section)
         raise document.fault(error, key) from error
@@ -117,7 +131,7 @@ def _find_fault(document: Document, key: str, section: dict[str, Any]) -> None:
         items = [{field: value} for field, value in selection.items()] if isinstance(selection, dict) else [selection]
         for item in items:
             with _faults(document, key, name, *(item if isinstance(item, dict) else ())):
-                SigmaDetection.from_definition(item)
+                SigmaDetection.from_definition(item, policy=_POLICY)
 
 
 def _applies(filter_document: Document, rule: Document, sources: list[LogSource]) -> bool:

@@ -57,8 +57,8 @@ def summarise(template: str, evidence: Evidence, values: Sequence[float]) -> lis
 
 def quoted(text: str) -> str:
     """Captured text, on one short line."""
-    short = text if len(text) <= LONGEST_QUOTE else text[: LONGEST_QUOTE - 1] + "…"
-    return short if short.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in short)
+    line = " ".join(text.splitlines())
+    return line if len(line) <= LONGEST_QUOTE else line[: LONGEST_QUOTE - 1] + "…"
 
 
 def _fill(placeholder: Placeholder, evidence: Evidence, values: Sequence[float]) -> list[str]:

@@ -6,7 +6,7 @@ from forensic.behaviour.facts import Facts
 from forensic.errors import InputError
 from forensic.misuse.engine import judge
 from forensic.misuse.examples import START, case_of
-from forensic.misuse.loading import load_files
+from forensic.misuse.loading import load_files, load_rules
 from forensic.misuse.sealing import seal
 
 
@@ -139,10 +139,25 @@ HEAD = "title: T\nlogsource: {category: dns}\ndetection:\n  a:\n"
         (HEAD + "    query: x\n  condition: a\nlevel: severe", "line 7: `level`"),
         (HEAD + "\tquery: x", "line 5: not valid YAML"),
         ("title: T\ncorrelation:\n  type: temporal\n  rules: [gone]", "line 4: no rule has"),
+        (HEAD + "    query|re: a(?=b)\n  condition: a", "line 5: Regular expression"),
         ("", "holds no rule"),
     ],
 )
-def test_a_broken_file_gives_line_and_cause(tmp_path, text, message):
+def test_a_broken_file_gives_line_and_cause(tmp_path, capfd, text, message):
     (tmp_path / "bad.yml").write_text(text)
     with pytest.raises(InputError, match=f"bad.yml.*{message}"):
         load_files([tmp_path / "bad.yml"])
+    assert capfd.readouterr().err == ""
+
+
+def test_an_id_replaces_only_a_bundled_rule(tmp_path):
+    bundled = load_rules().rules[0].credit
+    copy = f"{HEAD}    query: x\n  condition: a\nid: {bundled.id}\n"
+    (tmp_path / "copies.yml").write_text(f"{copy}name: {bundled.name}\n---\n{copy}name: other")
+    titles = [each.credit.title for each in load_rules([tmp_path]).rules if each.credit.id == bundled.id]
+    assert titles == ["T", "T"]
+
+
+def test_a_condition_that_nothing_can_meet_finds_nothing(rules_of):
+    rules = rules_of(rule("dns", {"query": "a"}, name="a"), correlation("temporal", ["a"], {"gte": 2}))
+    assert judged(rules, "dns", {"query": "a"}).findings == []
