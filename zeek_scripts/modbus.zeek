@@ -13,40 +13,46 @@ redef record Modbus::Info += {
 	quantity: count &log &optional;
 	## The values written or read.
 	values: vector of count &log &optional;
+	## The function's own event has had its turn.
+	is_complete: bool &default=F;
 };
 
-# A function's own event comes before the one in which Zeek starts the row.
-function row_of(c: connection): Modbus::Info
-	{
-	if ( ! c?$modbus )
-		c$modbus = Modbus::Info($ts=network_time(), $uid=c$uid, $id=c$id);
+redef record connection += {
+	sshids_modbus: Modbus::Info &optional;
+};
 
-	return c$modbus;
+# Zeek writes a row before the event that has its details. So that row is held back, and a copy written afterwards.
+hook Modbus::log_policy(rec: Modbus::Info, id: Log::ID, filter: Log::Filter)
+	{
+	if ( ! rec$is_complete && ! rec?$exception )
+		break;
+	}
+
+event write_row(row: Modbus::Info)
+	{
+	row$is_complete = T;
+	Log::write(Modbus::LOG, row);
+	}
+
+event modbus_message(c: connection, headers: ModbusHeaders, is_orig: bool)
+    &priority=-10
+	{
+	c$sshids_modbus = copy(c$modbus);
+
+	if ( headers$function_code < 0x80 )
+		event SSHIDS_Modbus::write_row(c$sshids_modbus);
 	}
 
 function note_range(c: connection, address: count, quantity: count)
 	{
-	local row = row_of(c);
-	row$address = address;
-	row$quantity = quantity;
-	}
-
-function note_values(c: connection, values: vector of count)
-	{
-	local row = row_of(c);
-	row$values = values;
+	c$sshids_modbus$address = address;
+	c$sshids_modbus$quantity = quantity;
 	}
 
 function note_write(c: connection, address: count, values: vector of count)
 	{
 	note_range(c, address, |values|);
-	note_values(c, values);
-	}
-
-function note_subfunction(c: connection, subfunction: count)
-	{
-	local row = row_of(c);
-	row$subfunction = subfunction;
+	c$sshids_modbus$values = values;
 	}
 
 function as_counts(coils: ModbusCoils): vector of count
@@ -59,16 +65,6 @@ function as_counts(coils: ModbusCoils): vector of count
 	return values;
 	}
 
-# Zeek uses one record for all the messages of a connection.
-event modbus_message(c: connection, headers: ModbusHeaders, is_orig: bool)
-    &priority=-10
-	{
-	delete c$modbus$subfunction;
-	delete c$modbus$address;
-	delete c$modbus$quantity;
-	delete c$modbus$values;
-	}
-
 event modbus_read_coils_request(c: connection, headers: ModbusHeaders,
     start_address: count, quantity: count)
 	{
@@ -78,7 +74,7 @@ event modbus_read_coils_request(c: connection, headers: ModbusHeaders,
 event modbus_read_coils_response(c: connection, headers: ModbusHeaders,
     coils: ModbusCoils)
 	{
-	note_values(c, as_counts(coils));
+	c$sshids_modbus$values = as_counts(coils);
 	}
 
 event modbus_read_discrete_inputs_request(c: connection, headers: ModbusHeaders,
@@ -90,7 +86,7 @@ event modbus_read_discrete_inputs_request(c: connection, headers: ModbusHeaders,
 event modbus_read_discrete_inputs_response(c: connection,
     headers: ModbusHeaders, coils: ModbusCoils)
 	{
-	note_values(c, as_counts(coils));
+	c$sshids_modbus$values = as_counts(coils);
 	}
 
 event modbus_read_holding_registers_request(c: connection,
@@ -102,7 +98,7 @@ event modbus_read_holding_registers_request(c: connection,
 event modbus_read_holding_registers_response(c: connection,
     headers: ModbusHeaders, registers: ModbusRegisters)
 	{
-	note_values(c, registers);
+	c$sshids_modbus$values = registers;
 	}
 
 event modbus_read_input_registers_request(c: connection, headers: ModbusHeaders,
@@ -114,7 +110,7 @@ event modbus_read_input_registers_request(c: connection, headers: ModbusHeaders,
 event modbus_read_input_registers_response(c: connection,
     headers: ModbusHeaders, registers: ModbusRegisters)
 	{
-	note_values(c, registers);
+	c$sshids_modbus$values = registers;
 	}
 
 event modbus_write_single_coil_request(c: connection, headers: ModbusHeaders,
@@ -145,7 +141,7 @@ event modbus_mask_write_register_request(c: connection, headers: ModbusHeaders,
     address: count, and_mask: count, or_mask: count)
 	{
 	note_range(c, address, 1);
-	note_values(c, vector(and_mask, or_mask));
+	c$sshids_modbus$values = vector(and_mask, or_mask);
 	}
 
 event modbus_read_write_multiple_registers_request(c: connection,
@@ -158,11 +154,11 @@ event modbus_read_write_multiple_registers_request(c: connection,
 event modbus_diagnostics_request(c: connection, headers: ModbusHeaders,
     subfunction: count, data: string)
 	{
-	note_subfunction(c, subfunction);
+	c$sshids_modbus$subfunction = subfunction;
 	}
 
 event modbus_encap_interface_transport_request(c: connection,
     headers: ModbusHeaders, mei_type: count, data: string)
 	{
-	note_subfunction(c, mei_type);
+	c$sshids_modbus$subfunction = mei_type;
 	}

@@ -33,6 +33,7 @@ export {
 type Side: record {
 	ttl: count &optional;
 	data_packets: count &default=0;
+	next_seq: count &optional;
 };
 
 type Tally: record {
@@ -100,18 +101,29 @@ function flag_letters(flags: count): string
 	return letters == "" ? "none" : letters;
 	}
 
-function payload_size(p: pkt_hdr): count
+function ip_size(p: pkt_hdr): count
+	{
+	if ( p?$ip6 )
+		return p$ip6$len + 40;
+	if ( p$ip$len > 0 )
+		return p$ip$len;
+
+	# A segment that the network card is still to divide has no length of its own.
+	local frame_size = get_current_packet_header()$l2$len;
+	return frame_size > 14 ? frame_size - 14 : 0;
+	}
+
+function payload_size(p: pkt_hdr, size: count): count
 	{
 	if ( p?$tcp )
 		return p$tcp$dl;
+	if ( p?$udp )
+		return p$udp$ulen > 8 ? p$udp$ulen - 8 : 0;
 
-	local carried: int = p?$udp ? p$udp$ulen : p?$ip ? p$ip$len - p$ip$hl :
-	    p$ip6$len;
-
-	if ( p?$udp || p?$icmp )
-		carried -= 8;
-
-	return carried > 0 ? |carried| : 0;
+	local protocol = p?$ip ? p$ip$p : p$ip6$nxt;
+	local headers = p?$ip ? p$ip$hl : 40;
+	headers += protocol == 6 ? 20 : protocol == 1 || p?$icmp ? 8 : 0;
+	return size > headers ? size - headers : 0;
 	}
 
 function note_data(c: connection, tally: Tally, is_orig: bool, size: count)
@@ -136,6 +148,19 @@ function note_data(c: connection, tally: Tally, is_orig: bool, size: count)
 	tally$latest_data = now;
 	}
 
+# Whether a segment carries data beyond what its side has sent before.
+function is_news(side: Side, tcp: tcp_hdr): bool
+	{
+	local next_seq = ( tcp$seq + tcp$dl ) % 0x100000000;
+
+	if ( side?$next_seq
+	    && ( side$next_seq + 0x100000000 - next_seq ) % 0x100000000 < 0x80000000 )
+		return F;
+
+	side$next_seq = next_seq;
+	return T;
+	}
+
 function side_of(tally: Tally, host: addr, host_port: count): Side
 	{
 	# Ports tell the sides apart only where a host talks to itself.
@@ -153,7 +178,7 @@ event new_packet(c: connection, p: pkt_hdr)
 	local source = p?$ip ? p$ip$src : p$ip6$src;
 	local source_port = port_of_end(c, p?$tcp ? p$tcp$sport : p?$udp ? p$udp$sport :
 	    c$id$orig_p);
-	local size = p?$ip ? p$ip$len : p$ip6$len + 40;
+	local size = ip_size(p);
 
 	if ( ! c?$sshids_tally )
 		{
@@ -168,7 +193,7 @@ event new_packet(c: connection, p: pkt_hdr)
 	local tally = c$sshids_tally;
 	local side = side_of(tally, source, source_port);
 	local gap = interval_to_double(now - tally$latest);
-	local payload = payload_size(p);
+	local payload = payload_size(p, size);
 
 	++tally$packets;
 	tally$latest = now;
@@ -188,8 +213,10 @@ event new_packet(c: connection, p: pkt_hdr)
 	if ( payload > 0 )
 		{
 		++side$data_packets;
-		note_data(c, tally, source == c$id$orig_h
-		    && source_port == port_of_end(c, c$id$orig_p), payload);
+
+		if ( ! p?$tcp || is_news(side, p$tcp) )
+			note_data(c, tally, source == c$id$orig_h
+			    && source_port == port_of_end(c, c$id$orig_p), payload);
 		}
 	}
 

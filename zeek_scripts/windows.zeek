@@ -20,6 +20,17 @@ redef record KRB::Info += {
 # An encrypted timestamp, PKINIT in its forms, and FAST.
 const proofs = set(2, 14, 16, 136, 138);
 
+function cipher_name(code: count): string
+	{
+	if ( code in KRB::cipher_name )
+		return KRB::cipher_name[code];
+
+	# Zeek reads Microsoft's negative numbers, of one or two bytes, without their sign.
+	local range = code < 256 ? 256 : 65536;
+	return code >= range / 2 && code < range ? fmt("unknown--%d", range - code) :
+	    fmt("unknown-%d", code);
+	}
+
 function note_ciphers(c: connection, msg: KRB::KDC_Request)
 	{
 	if ( ! c?$krb || ! msg?$encryption_types )
@@ -28,8 +39,7 @@ function note_ciphers(c: connection, msg: KRB::KDC_Request)
 	c$krb$offered_ciphers = vector();
 
 	for ( _, code in msg$encryption_types )
-		c$krb$offered_ciphers += code in KRB::cipher_name ? KRB::cipher_name[code] :
-		    fmt("unknown-%d", code);
+		c$krb$offered_ciphers += cipher_name(code);
 	}
 
 event krb_as_request(c: connection, msg: KRB::KDC_Request)

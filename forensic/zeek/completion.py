@@ -71,6 +71,10 @@ def _dns(rows: pl.DataFrame) -> pl.DataFrame:
     responders = rows["id.resp_h"].unique()
     to_many = pl.col("id.resp_h").is_in(responders.filter(responders.cast(pl.String).str.contains(_TO_MANY)).implode())
     sender = pl.when(to_many).then("id.orig_h").otherwise("id.resp_h")
+    if _has(rows, "id.resp_p", "qtype_name"):
+        # NetBIOS has its own meaning for type 32.
+        netbios = (pl.col("id.resp_p") == 137) & (pl.col("qtype_name") == "NIMLOC")
+        rows = rows.with_columns(qtype_name=pl.when(netbios).then(pl.lit("NB", pl.Categorical)).otherwise("qtype_name"))
     return _filled(rows, asked=pl.col("qtype").is_not_null(), answered_by=pl.when(pl.col("rcode") >= 0).then(sender))
 
 
@@ -91,7 +95,10 @@ def _ssh(rows: pl.DataFrame) -> pl.DataFrame:
 
 def _ssl(rows: pl.DataFrame) -> pl.DataFrame:
     too_old = _has(rows, "cert_chain_fuids", "cert_chain_fps") and rows["cert_chain_fps"].is_null().all()
-    return rows.drop("cert_chain_fps", "client_cert_chain_fps", strict=False) if too_old else rows
+    chains = [name for name in ("cert_chain_fps", "client_cert_chain_fps") if name in rows]
+    if too_old:
+        return rows.drop(chains)
+    return rows.with_columns(pl.when(pl.col(name).list.len() > 0).then(name) for name in chains)
 
 
 def _irc(rows: pl.DataFrame) -> pl.DataFrame:

@@ -11,13 +11,15 @@ from tests.zeek.make_fixtures import SAMPLES, fixture_of
 
 # Where the two differ on purpose: see docs/zeek.md.
 SAME = {
-    "conn": "^(id\\..*|proto|conn_state|orig_pkts|resp_pkts|.*_l2_addr|.*_ttl|first_.*|last_frame|size_.*|gap_.*)$",
+    "conn": "^(id\\..*|proto|conn_state|.*_pkts|.*_l2_addr|.*_ttl|first_.*|last_frame|size_.*|gap_.*)$",
     "burst": "^(id\\..*|frame|interval|is_orig|size)$",
     "arp": "*",
     "icmp": "^(frame|sender.*|receiver|type.*|code|payload.*|echo_.*|repl.*|quoted_.*)$",
     "dhcp": "^(frame|mac|assigned_addr|servers|routers|name_servers|.*_macs?)$",
     "http": "^(frame|method|host|.*uri|.*headers?|client_header_names|cookie|request_body|.*content_type|server)$",
     "ssl": "^(frame|server_name|ja3s?)$",
+    "modbus": "^(frame|tid|unit|func.*|exception|subfunction|address|quantity|values|asked|replied|rtt)$",
+    "ssh": "^(client|server|hassh.*)$",
 }
 
 
@@ -31,13 +33,5 @@ def both(sample):
 def test_both_ways_in_give_the_same_rows(sample, table):
     ours, zeeks = (tables[table] for tables in both(sample))
     columns = ours.select(pl.col(SAME[table])).columns
-    order = "first_frame" if table == "conn" else "frame"
+    order = {"conn": "first_frame", "ssh": columns}.get(table, "frame")
     assert_frame_equal(ours.select(columns).sort(order), zeeks.select(columns).sort(order), abs_tol=1e-5)
-
-
-def test_modbus_writes_carry_their_addresses_and_values():
-    modbus = both(next(sample for sample in SAMPLES if "modbus" in sample.name))[1]["modbus"]
-    coils = modbus.filter(pl.col("id.orig_h") == "172.16.5.99", pl.col("func_code").is_in([5, 15]))
-    assert coils["quantity"].sum() == coils["values"].list.len().sum() == 4
-    assert modbus["asked"].all()
-    assert modbus["replied"].all()

@@ -96,7 +96,7 @@ def test_rotated_files_are_one_capture(tmp_path):
 
 @needs_zeek
 def test_aodv_and_olsr_hellos_are_logged(tmp_path):
-    me, other = IPv4Address(A.ip).packed, IPv4Address(B.ip).packed
+    me, other = A.packed_ip, B.packed_ip
     capture = Capture()
     capture.udp(A, B, 654, struct.pack(">I4sI4sI", 2 << 24, me, 9, me, 2000), source_port=654)
     hello = struct.pack(">HH BBH4sBBH I BxH4s", 28, 1, 1, 0x86, 24, me, 1, 0, 5, 0, 6, 8, other)
@@ -121,3 +121,12 @@ def test_the_package_for_sensors_logs_no_secret_and_handles_no_packet(tmp_path):
     assert "raw_uri" in logs
     assert "hunter2" not in logs
     assert "size_mean" not in logs
+
+
+@needs_zeek
+def test_a_segment_with_no_length_of_its_own_is_measured(tmp_path):
+    ip = struct.pack(">BxH4xBB2x4s4s", 0x45, 0, 64, 6, A.packed_ip, B.packed_ip)
+    segment = struct.pack(">HHIIBBH4x", 4000, 80, 1, 1, 0x50, 0x18, 100) + bytes(3000)
+    case = run_zeek(written(tmp_path, pcap(B.packed_mac + A.packed_mac + b"\x08\x00" + ip + segment)))
+    assert case.health.notes == ()
+    assert case.tables["conn"].select("size_max", "orig_data_pkts").rows() == [(3040, 1)]
