@@ -4,6 +4,8 @@
 
 module SSHIDS_Modbus;
 
+global write_row: event(row: Modbus::Info);
+
 redef record Modbus::Info += {
 	## For diagnostics and encapsulated transports.
 	subfunction: count &log &optional;

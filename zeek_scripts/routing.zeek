@@ -38,6 +38,8 @@ export {
 		lifetime: double &log &optional;
 		## Neighbours, unreachable nodes or other interfaces that it names.
 		listed: vector of addr &log &optional;
+		## The message claims more bytes than the packet holds.
+		is_cut: bool &log &optional;
 	};
 }
 
@@ -185,6 +187,7 @@ function log_olsr(row: Info, packet: string)
 	while ( |rest| >= 12 && number(rest, 2, 2) >= 12 )
 		{
 		local size = number(rest, 2, 2);
+		row$is_cut = size > |rest|;
 		log_olsr_message(copy(row), rest[:size]);
 		rest = rest[size:];
 		}
@@ -209,6 +212,13 @@ event udp_contents(u: connection, is_orig: bool, contents: string)
 		row$src_mac = link$src;
 		row$dst_mac = link$dst;
 		}
+	else if ( u$orig?$l2_addr && u$resp?$l2_addr )
+		{
+		# Of a radio frame, Zeek gives only the addresses that the connection began with.
+		row$src_mac = is_orig ? u$orig$l2_addr : u$resp$l2_addr;
+		row$dst_mac = is_orig ? u$resp$l2_addr : u$orig$l2_addr;
+		}
+
 	if ( link?$vlan )
 		row$vlan = link$vlan;
 	if ( reading_traces() )

@@ -49,7 +49,7 @@ from cython.cimports.forensic.protocols.modbus_shapes import (
 )
 
 from forensic.capture.rows import by_name
-from forensic.protocols.modbus_names import EXCEPTIONS, FUNCTIONS
+from forensic.tables.modbus_names import EXCEPTIONS, FUNCTIONS
 from forensic.tables.schemas.industrial import MODBUS, MOST_VALUES_READ, MOST_VALUES_WRITTEN
 
 _PORT = cython.declare(Int, 502)

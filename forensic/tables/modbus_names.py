@@ -1,4 +1,4 @@
-"""Modbus functions as Zeek spells them, which is how the `modbus` table does."""
+"""Modbus functions and exceptions, as Zeek spells them."""
 
 FUNCTIONS = {
     1: "READ_COILS",
@@ -33,4 +33,15 @@ FUNCTIONS = {
     125: "FIRMWARE_REPLACEMENT",
     126: "PROGRAM_584_984_2",
     127: "REPORT_LOCAL_ADDRESS",
+}
+EXCEPTIONS = {
+    1: "ILLEGAL_FUNCTION",
+    2: "ILLEGAL_DATA_ADDRESS",
+    3: "ILLEGAL_DATA_VALUE",
+    4: "SLAVE_DEVICE_FAILURE",
+    5: "ACKNOWLEDGE",
+    6: "SLAVE_DEVICE_BUSY",
+    8: "MEMORY_PARITY_ERROR",
+    10: "GATEWAY_PATH_UNAVAILABLE",
+    11: "GATEWAY_TARGET_DEVICE_FAILED_TO_RESPOND",
 }

@@ -106,8 +106,8 @@ def test_aodv_and_olsr_hellos_are_logged(tmp_path):
     assert write_logs([capture.write(tmp_path / "mesh")], [], tmp_path)[1] == []
     rows = [line.split("\t")[7:] for line in (tmp_path / "routing.log").read_text().splitlines() if line[0] != "#"]
     assert rows == [
-        ["aodv", "hello", A.ip, A.ip, "-", "9", "-", "0", "2.0", "-"],
-        ["olsr", "hello", A.ip, "-", "5", "-", "-", "0", "6.0", B.ip],
+        ["aodv", "hello", A.ip, A.ip, "-", "9", "-", "0", "2.0", "-", "-"],
+        ["olsr", "hello", A.ip, "-", "5", "-", "-", "0", "6.0", B.ip, "F"],
     ]
 
 
