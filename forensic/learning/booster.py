@@ -2,27 +2,37 @@
 
 import json
 import logging
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from perpetual import PerpetualBooster
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import validate_data
 
-from forensic.anomaly.plain import Floats
+from forensic.anomaly.plain import Floats, Plain
 from forensic.anomaly.scorer import Scorer, probabilities_from_log_odds
-from forensic.learning.examples import Codes
+from forensic.learning.examples import Codes, Mask
 from forensic.learning.preorder import LinkedTree, pack_trees
 
-MEMORY_GIGABYTES = 0.1
-"""Without a limit it reserves gigabytes. The limit caps the nodes in a tree."""
+TREE_NODES = 255
+LONGEST_STEP = 7
+"""In log-odds, for a leaf of rows that the earlier trees all got wrong."""
+RUNAWAY_STEP = 20
+MOST_DOUBT = 0.25
+CERTAINTY = 7
+"""The log-odds of a row that is fitted perfectly."""
 
 # Reaching the limit on trees is intended, and perpetual logs a warning each time.
 logging.getLogger("perpetual").setLevel(logging.ERROR)
 
 
 class Booster(ClassifierMixin, BaseEstimator):
-    """One booster for two classes, and one for each against the rest for more."""
+    """One booster for two classes, and one for each against the rest for more.
+
+    A leaf's value is its gradient over its curvature, with no penalty. Under plain log loss the curvature vanishes as
+    the trees grow sure, and one mislabelled row then gives a leaf of 1e9 that ruins the model. So the targets are
+    softened from 0 and 1 by a little doubt, which keeps the curvature up, and the log-odds are stretched back after.
+    """
 
     def __init__(self, budget: float = 0.7, trees: int = 100, threads: int = 1) -> None:
         self.budget = budget
@@ -35,37 +45,60 @@ class Booster(ClassifierMixin, BaseEstimator):
         if len(self.classes_) < 2:
             raise ValueError("a booster needs two classes")
         weights = None if sample_weight is None else sample_weight / sample_weight.mean()
-        self.boosters_ = [
-            PerpetualBooster(
-                objective="LogLoss",
+        targets = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
+        self.boosters_, self.stretches_, trees, bias = [], [], [], []
+        for output, label in enumerate(targets):
+            booster, doubt, saved = self._boost(matrix, labels == label, weights)
+            stretch = CERTAINTY / np.log(1 / doubt - 1)
+            self.boosters_.append(booster)
+            self.stretches_.append(stretch)
+            trees += [_linked(tree["nodes"], stretch, output) for tree in saved["trees"]]
+            bias.append(saved["base_score"] * stretch)
+        self.scorer_ = Scorer(pack_trees(trees, np.array(bias)), "log-odds")
+        return self
+
+    def _boost(self, matrix: Floats, wanted: Mask, weights: Floats | None) -> tuple[PerpetualBooster, float, Plain]:
+        doubt = 10**-self.budget / LONGEST_STEP
+        while True:
+            booster = PerpetualBooster(
+                objective="CrossEntropyLoss",
                 budget=self.budget,
                 num_threads=self.threads,
-                memory_limit=MEMORY_GIGABYTES,
+                memory_limit=_gigabytes(*matrix.shape, self.trees),
                 iteration_limit=self.trees,
-            ).fit(matrix, (labels == label).astype(np.float64), sample_weight=weights)
-            for label in (self.classes_[1:] if len(self.classes_) == 2 else self.classes_)
-        ]
-        return self
+            ).fit(matrix, np.where(wanted, 1 - doubt, doubt), sample_weight=weights)
+            saved = json.loads(booster.json_dump())
+            steps = (abs(node["weight_value"]) for tree in saved["trees"] for node in tree["nodes"].values())
+            if max(steps) < RUNAWAY_STEP or 2 * doubt > MOST_DOUBT:
+                return booster, doubt, saved
+            doubt *= 2
 
     def predict_proba(self, matrix: Floats) -> Floats:
         matrix = self._checked(matrix, reset=False)
-        log_odds = [booster.predict_log_proba(matrix, parallel=self.threads > 1) for booster in self.boosters_]
-        return probabilities_from_log_odds(np.column_stack(log_odds))
+        log_odds = [booster.predict(matrix, parallel=self.threads > 1) for booster in self.boosters_]
+        return probabilities_from_log_odds(np.column_stack(log_odds) * self.stretches_)
 
     def predict(self, matrix: Floats) -> Codes:
         return self.classes_[self.predict_proba(matrix).argmax(axis=1)]
 
     def export(self) -> Scorer:
-        dumps = [json.loads(booster.json_dump()) for booster in self.boosters_]
-        trees = [_linked(tree["nodes"], output) for output, dump in enumerate(dumps) for tree in dump["trees"]]
-        return Scorer(pack_trees(trees, np.array([dump["base_score"] for dump in dumps])), "log-odds")
+        return self.scorer_
 
     def _checked(self, matrix: Floats, reset: bool) -> Floats:
         """perpetual reads any other type or width as raw memory."""
         return validate_data(self, matrix, reset=reset, dtype=np.float64, order="F", ensure_all_finite="allow-nan")
 
 
-def _linked(numbered: dict[str, Any], output: int) -> LinkedTree:
+def _gigabytes(rows: int, features: int, trees: int) -> float:
+    """Without a memory limit perpetual reserves gigabytes; with too low a one it silently grows stumps.
+
+    It takes the data and the finished trees from the limit, and the rest decides how many nodes a tree may have.
+    """
+    data, finished, histograms = rows * (2 * features + 20), trees * 50_000, TREE_NODES * features * 30_000
+    return 1.2 * (data + finished + histograms) / 1e9
+
+
+def _linked(numbered: Plain, stretch: float, output: int) -> LinkedTree:
     nodes = sorted(numbered.values(), key=lambda node: node["num"])
     place = {node["num"]: index for index, node in enumerate(nodes)}
     return LinkedTree(
@@ -74,6 +107,6 @@ def _linked(numbered: dict[str, Any], output: int) -> LinkedTree:
         features=np.array([node["split_feature"] for node in nodes]),
         thresholds=np.array([node["split_value"] for node in nodes], dtype=np.float64),
         missing_left=np.array([node["missing_node"] == node["left_child"] for node in nodes]),
-        values=np.array([[node["weight_value"]] for node in nodes]),
+        values=np.array([[node["weight_value"]] for node in nodes]) * stretch,
         output=output,
     )
