@@ -8,23 +8,21 @@ from cython.cimports.libc.string import memcmp, memcpy, memset
 
 ID_SIZE = 30
 
-Word = cython.typedef(cython.uint)
-
 
 def hash_flows(
     addresses: bytes,
-    sources: cython.const[cython.uint][:],
-    targets: cython.const[cython.uint][:],
-    source_ports: cython.const[cython.int][:],
-    target_ports: cython.const[cython.int][:],
-    protocols: cython.const[cython.int][:],
-    one_way: cython.const[cython.uchar][:],
+    sources: cython.const[cython.uint][:],  # type: ignore[valid-type]
+    targets: cython.const[cython.uint][:],  # type: ignore[valid-type]
+    source_ports: cython.const[cython.int][:],  # type: ignore[valid-type]
+    target_ports: cython.const[cython.int][:],  # type: ignore[valid-type]
+    protocols: cython.const[cython.int][:],  # type: ignore[valid-type]
+    one_way: cython.const[cython.uchar][:],  # type: ignore[valid-type]
 ) -> bytearray:
     """The ids, end to end. Sources and targets number the 16-byte addresses; a protocol without ports has -1."""
     ids = bytearray(ID_SIZE * len(sources))
     out: cython.p_char = ids
     table: cython.p_const_uchar = addresses
-    block, digest = cython.declare(cython.uchar[64]), cython.declare(Word[5])
+    block, digest = cython.declare(cython.uchar[64]), cython.declare(cython.uint[5])
     row: cython.Py_ssize_t
     for row in range(sources.shape[0]):
         source, target = (
@@ -66,24 +64,24 @@ def _lay_out(
 
 @cython.cfunc
 @cython.inline
-def _rotate(word: Word, places: cython.int) -> Word:
+def _rotate(word: cython.uint, places: cython.int) -> cython.uint:
     return word << places | word >> (32 - places)
 
 
 @cython.cfunc
-def _sha1(digest: cython.pointer[Word], block: cython.p_uchar) -> cython.void:
-    words = cython.declare(Word[16])
+def _sha1(digest: cython.pointer[cython.uint], block: cython.p_uchar) -> cython.void:
+    words = cython.declare(cython.uint[16])
     step: cython.int
     for step in range(16):
         at = block + 4 * step
-        words[step] = cython.cast(Word, at[0]) << 24 | at[1] << 16 | at[2] << 8 | at[3]
-    a: Word = 0x67452301
-    b: Word = 0xEFCDAB89
-    c: Word = 0x98BADCFE
-    d: Word = 0x10325476
-    e: Word = 0xC3D2E1F0
+        words[step] = cython.cast(cython.uint, at[0]) << 24 | at[1] << 16 | at[2] << 8 | at[3]
+    a: cython.uint = 0x67452301
+    b: cython.uint = 0xEFCDAB89
+    c: cython.uint = 0x98BADCFE
+    d: cython.uint = 0x10325476
+    e: cython.uint = 0xC3D2E1F0
     digest[0], digest[1], digest[2], digest[3], digest[4] = a, b, c, d, e
-    mixed: Word
+    mixed: cython.uint
     for step in range(80):
         if step >= 16:
             mixed = words[(step + 13) & 15] ^ words[(step + 8) & 15] ^ words[(step + 2) & 15] ^ words[step & 15]
@@ -93,9 +91,9 @@ def _sha1(digest: cython.pointer[Word], block: cython.p_uchar) -> cython.void:
         elif step < 40:
             mixed = (b ^ c ^ d) + 0x6ED9EBA1
         elif step < 60:
-            mixed = (b & c | d & (b | c)) + cython.cast(Word, 0x8F1BBCDC)
+            mixed = (b & c | d & (b | c)) + cython.cast(cython.uint, 0x8F1BBCDC)
         else:
-            mixed = (b ^ c ^ d) + cython.cast(Word, 0xCA62C1D6)
+            mixed = (b ^ c ^ d) + cython.cast(cython.uint, 0xCA62C1D6)
         a, b, c, d, e = _rotate(a, 5) + mixed + e + words[step & 15], a, _rotate(b, 30), c, d
     digest[0] += a
     digest[1] += b
@@ -105,7 +103,7 @@ def _sha1(digest: cython.pointer[Word], block: cython.p_uchar) -> cython.void:
 
 
 @cython.cfunc
-def _spell(out: cython.p_char, digest: cython.pointer[Word]) -> cython.void:
+def _spell(out: cython.p_char, digest: cython.pointer[cython.uint]) -> cython.void:
     alphabet: cython.p_const_char = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
     out[0], out[1], out[29] = ord("1"), ord(":"), ord("=")
     place: cython.int

@@ -8,7 +8,7 @@ from cython.cimports.forensic.capture.flow import Flow, server_port
 from cython.cimports.forensic.capture.memory import contents, drop_front
 from cython.cimports.forensic.capture.parser import CLIENT, SERVER, STRANGER, Role, Session, add_row, claim, expect
 from cython.cimports.forensic.capture.rows import Rows
-from cython.cimports.forensic.capture.wire import Int, Octets, after, beyond, find, first, literal, u8
+from cython.cimports.forensic.capture.wire import Int, Octets, after, beyond, find, first, literal, nothing, same, u8
 from cython.cimports.forensic.protocols.ends import allow_long_silence
 from cython.cimports.forensic.protocols.ftp import Control
 from cython.cimports.forensic.protocols.lines import (
@@ -84,7 +84,9 @@ class Ftp(LineParser):
         row = add_row(self.rows, session)
         expect(session, 0, row)
         # A line that is no command may be a password, typed at the wrong moment.
-        name = capitals(self.blank(), verb if is_known or (argument.size and verb.size <= 4) else first(verb, 0))
+        name = capitals(self.blank(), verb)
+        if not is_known and not (argument.size and 3 <= verb.size <= 4 and same(name, verb)):
+            name = nothing()
         self.rows.text(row, "command", name if name.size else literal("unknown"))
         if name.size and argument.size and not is_among(verb, "pass|acct|adat"):
             self.rows.text(row, "arg", argument)

@@ -14,7 +14,7 @@ from cython.cimports.forensic.protocols.lines import LineParser, confirm, first_
 @cython.cclass
 class Pop3(LineParser):
     def __init__(self) -> None:
-        self.tables = []
+        self.tables = []  # type: ignore[var-annotated]
 
     @cython.cfunc
     @cython.nogil
@@ -36,7 +36,7 @@ class Pop3(LineParser):
 @cython.cclass
 class Imap(LineParser):
     def __init__(self) -> None:
-        self.tables = []
+        self.tables = []  # type: ignore[var-annotated]
 
     @cython.cfunc
     @cython.nogil
