@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 import polars as pl
 
 from forensic.behaviour.facts import Facts
+from forensic.behaviour.mesh import same_nodes
 
 # More ways to prove that two addresses are one machine. Each gives a frame of two text columns.
-OTHER_PROOFS: tuple[Callable[[Facts], pl.DataFrame], ...] = ()
+OTHER_PROOFS: tuple[Callable[[Facts], pl.DataFrame], ...] = (same_nodes,)
 
 _UNROUTED_TTLS = [64, 128, 255]
 _MOST_IPV6_ADDRESSES = 16

@@ -12,6 +12,7 @@ cdef enum Fate:
 ctypedef struct Account:
     Int row  # plus one
     Int second
+    bint is_relayed  # some packet of it has been forwarded
     bint losing  # its last packet of known fate went missing
 
 @cython.final
@@ -21,5 +22,5 @@ cdef class Accounts:
 
     cdef Int number(self, Hop* hop) noexcept nogil
     cdef void enter(self, Sent* sent, Fate fate) noexcept nogil
-    cdef Account* _at(self, Int number) noexcept nogil
+    cdef Account* at(self, Int number) noexcept nogil
     cdef void _open_row(self, Sent* sent) noexcept nogil

@@ -41,7 +41,7 @@ class Accounts:
         return enrol(cython.address(self._accounts), octets(key, size), cython.sizeof(Account))
 
     def enter(self, sent: cython.pointer[Sent], fate: Fate) -> cython.void:
-        account = self._at(sent.account)
+        account = self.at(sent.account)
         if not account.row or account.second != sent.time // SECOND:
             self._open_row(sent)
         row = account.row - 1
@@ -60,12 +60,13 @@ class Accounts:
             self.rows.number(row, "delay_us", sent.delay)
         if fate in (FORWARDED, MISSING):
             account.losing = fate == MISSING
+            account.is_relayed |= fate == FORWARDED
 
-    def _at(self, number: Int) -> cython.pointer[Account]:
+    def at(self, number: Int) -> cython.pointer[Account]:
         return cython.cast(cython.pointer[Account], self._accounts.entries.data) + number
 
     def _open_row(self, sent: cython.pointer[Sent]) -> cython.void:
-        account, row = self._at(sent.account), self.rows.add()
+        account, row = self.at(sent.account), self.rows.add()
         account.row, account.second = row + 1, sent.time // SECOND
         self.rows.number(row, "ts", account.second * SECOND)
         self.rows.number(row, "frame", sent.frame)

@@ -133,7 +133,8 @@ class Ledger:
             if not later:
                 break
             if later.gap > 0:
-                later.gap -= 1
+                # One frame excuses one packet, but not one of a flow that may simply end here.
+                later.gap -= self.accounts.at(sent.account).is_relayed
                 return UNHEARD
             # Queues keep their order, so a later packet going first settles it too.
             if later.is_queued >= sent.is_queued and (later.time > deadline or later.relays > self.log.oldest):

@@ -1,0 +1,61 @@
+"""Facts about radio meshes and routing. The work is imported only for a capture that has any."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from forensic.behaviour.derivation import DerivedTable
+from forensic.behaviour.mesh import schemas
+from forensic.tables.columns import Table
+from forensic.tables.frames import schema_of
+
+if TYPE_CHECKING:
+    from forensic.behaviour.facts import Facts
+
+_NEEDS = {"routing": (), "radio": (), "forwarding": (), "arp": ()}
+
+
+def has_mesh(facts: Facts) -> bool:
+    tables = facts.case.tables
+    return tables.keys() >= _NEEDS.keys() and bool(tables["routing"].height or tables["radio"].height)
+
+
+def same_nodes(facts: Facts) -> pl.DataFrame:
+    """Pairs of addresses that hop-by-hop traffic proves to be one node."""
+    return facts.frame("mesh_address", ["node", "address"]).cast(pl.String) if has_mesh(facts) else pl.DataFrame()
+
+
+def _derived(table: Table, module: str) -> DerivedTable:
+    """The module has a function with the table's name."""
+
+    def compute(facts: Facts) -> pl.DataFrame:
+        schema = schema_of(table)
+        if not has_mesh(facts):
+            return pl.DataFrame(schema=schema)
+        rows = getattr(import_module(f"{__name__}.{module}"), table.name)(facts)
+        order = [name for name, kind in schema.items() if not kind.is_nested()]
+        return rows.select(pl.col(name).cast(kind) for name, kind in schema.items()).sort(order).collect()
+
+    return DerivedTable(table, _NEEDS, compute)
+
+
+TABLES = (
+    _derived(schemas.MESH_ADDRESS, "nodes"),
+    _derived(schemas.MESH_LINK, "reach"),
+    _derived(schemas.RELAYING, "relaying"),
+    _derived(schemas.RELAY_LOSS, "losses"),
+    _derived(schemas.MESH_CONTROL, "control"),
+    _derived(schemas.MESH_REACH, "reach"),
+    _derived(schemas.SIGNAL_STEP, "signal"),
+    _derived(schemas.MESH_SOURCE, "sources"),
+    _derived(schemas.MESH_PERIOD, "periods"),
+    _derived(schemas.RPL_ROOT, "rpl"),
+    _derived(schemas.RANK_CLAIM, "rpl"),
+    _derived(schemas.VERSION_CLAIM, "rpl"),
+    _derived(schemas.ROUTE_CLAIM, "aodv"),
+    _derived(schemas.BORROWED_NAME, "spoofing"),
+    _derived(schemas.DISOWNED_STATE, "spoofing"),
+)

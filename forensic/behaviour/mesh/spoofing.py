@@ -1,0 +1,44 @@
+"""Routing messages that are not from the node that they name."""
+
+import polars as pl
+
+from forensic.behaviour.facts import Facts
+from forensic.behaviour.mesh.nodes import is_first_hand, messages, owners_of
+
+_NEW_STATE = 3590  # seconds left to live. After a restart a router also replaces its old advertisements
+_FIGHT_BACK = "10s"
+
+
+def borrowed_name(facts: Facts) -> pl.LazyFrame:
+    routing = messages(facts).filter(pl.col("src_mac").is_not_null(), is_first_hand())
+    hop_by_hop = routing.filter((pl.col("protocol") != "rpl") | pl.col("sender").cast(pl.String).str.starts_with("fe80:"))
+    return pl.concat(_borrowed(hop_by_hop, name) for name in ("router", "sender")).unique(["frame", "node"], keep="first")
+
+
+def _borrowed(routing: pl.LazyFrame, column: str) -> pl.LazyFrame:
+    uses = routing.select("ts", "frame", "node", "protocol", pl.col("vlan").fill_null(-1), name=column).drop_nulls()
+    owners = owners_of(uses, "protocol", "vlan")
+    own_use = uses.join(owners, on=["node", "name"], how="semi").group_by("node", "name", "protocol", "vlan")
+    spans = own_use.agg(first=pl.col("frame").min(), last=pl.col("frame").max()).collect().lazy()
+    link = ["protocol", "vlan"]
+    rows = uses.join(spans.rename({"node": "owner"}), on=["name", *link]).filter(pl.col("node") != pl.col("owner"))
+    rows = rows.join(spans, on=["node", *link], suffix="_own")
+    # An address that changes hands is no theft: both must go on under their own names.
+    overlaps = (pl.col("last") > pl.col("frame").min()) & (pl.col("last_own") > pl.col("frame").min())
+    return rows.filter(overlaps.over("node", "name")).select("ts", "frame", "node", "protocol", "name", "owner")
+
+
+def disowned_state(facts: Facts) -> pl.LazyFrame:
+    """A router that is sent a newer advertisement in its own name answers with a newer still (RFC 2328, 13.4)."""
+    state = ["origin", "target", "serial"]
+    updates = messages(facts, "ospf").filter(pl.col("kind") == "update").sort("ts", "frame")
+    authored = updates.filter(pl.col("router") == pl.col("origin"))
+    first_copies = updates.filter(pl.struct(*state, "sequence").is_first_distinct())
+    unowned = first_copies.join(authored, on=[*state, "sequence"], how="anti", maintain_order="left")
+    replacements = authored.select("ts", *state, owner="node", replacement="sequence")
+    return (
+        unowned.filter(pl.col("lifetime") >= _NEW_STATE)
+        .join_asof(replacements, on="ts", by=state, strategy="forward", tolerance=_FIGHT_BACK, check_sortedness=False)
+        .filter(pl.col("replacement") == pl.col("sequence") + 1)
+        .with_columns(router="origin")
+    )
