@@ -5,6 +5,7 @@ from dataclasses import replace
 from forensic.behaviour.facts import Facts
 from forensic.behaviour.identity import find_machines
 from forensic.behaviour.locality import PRIVATE_NETWORKS
+from forensic.behaviour.mesh import unjudged_relays
 from forensic.findings import Judgement
 from forensic.misuse.engine import judge
 from forensic.misuse.loading import load_rules
@@ -45,7 +46,9 @@ class Detectors:
             settings=printable(str(options.settings)) if options.settings else None,
         )
         return Report(
-            _summary(facts.case, signatures.notes), analysis, rank(findings, facts, machines, options.threshold)
+            _summary(facts.case, [*unjudged_relays(facts), *signatures.notes]),
+            analysis,
+            rank(findings, facts, machines, options.threshold),
         )
 
 

@@ -15,6 +15,7 @@ from forensic.tables.frames import schema_of
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
 
+_MOST_NAMED = 3
 _NEEDS = {"routing": (), "radio": (), "forwarding": (), "arp": ()}
 
 
@@ -26,6 +27,19 @@ def has_mesh(facts: Facts) -> bool:
 def same_nodes(facts: Facts) -> pl.DataFrame:
     """Pairs of addresses that hop-by-hop traffic proves to be one node."""
     return facts.frame("mesh_address", ["node", "address"]).cast(pl.String) if has_mesh(facts) else pl.DataFrame()
+
+
+def unjudged_relays(facts: Facts) -> list[str]:
+    """A sentence for the report, if there are any."""
+    if not has_mesh(facts):
+        return []
+    relays = facts.frame("relaying", ["node", "handed", "forwarded", "unexplained"]).group_by("node")
+    totals = relays.agg(pl.col("handed").sum(), judged=(pl.col("forwarded") + pl.col("unexplained")).sum())
+    unjudged = totals.filter(pl.col("judged") == 0).sort("handed", "node", descending=[True, False])
+    if unjudged.is_empty():
+        return []
+    named = ", ".join(unjudged["node"].head(_MOST_NAMED)) + (", ..." if unjudged.height > _MOST_NAMED else "")
+    return [f"Mesh relays not judged, as gateways, sinks or out of earshot: {unjudged.height:,} ({named})."]
 
 
 def _derived(table: Table, module: str) -> DerivedTable:

@@ -18,7 +18,11 @@ def route_claim(facts: Facts) -> pl.LazyFrame:
     is_request = pl.col("kind") == "request"
     place = ("ts", "frame", "node", "kind", "hops")
     about_targets = aodv.select(
-        *place, pl.col("sequence").fill_null(0), asker="origin", destination="target", is_own=pl.col("sender") == pl.col("target")
+        *place,
+        pl.col("sequence").fill_null(0),
+        asker="origin",
+        destination="target",
+        is_own=pl.col("sender") == pl.col("target"),
     )
     about_origins = aodv.filter(is_request).select(
         *place, sequence="origin_sequence", asker="origin", destination="origin", is_own=True
@@ -32,7 +36,9 @@ def route_claim(facts: Facts) -> pl.LazyFrame:
         .lazy()
     )
     owners = words.filter("is_own").select("ts", "destination", owners_word="sequence")
-    doubts = words.filter(is_request, pl.col("hops") == 0, ~pl.col("is_own")).select("ts", "node", "destination", own_word="sequence")
+    doubts = words.filter(is_request, pl.col("hops") == 0, ~pl.col("is_own")).select(
+        "ts", "node", "destination", own_word="sequence"
+    )
     handled = table(facts, "forwarding").group_by("destination", node="relay").agg(pl.col("forwarded", "missing").sum())
     belied_by = (
         pl.when(pl.col("owners_word") <= pl.col("sequence") - _MARGIN)
@@ -44,7 +50,9 @@ def route_claim(facts: Facts) -> pl.LazyFrame:
     )
     return (
         claims.join_asof(owners, on="ts", by="destination", strategy="forward", tolerance=_SOON, check_sortedness=False)
-        .join_asof(doubts, on="ts", by=["node", "destination"], strategy="forward", tolerance="2s", check_sortedness=False)
+        .join_asof(
+            doubts, on="ts", by=["node", "destination"], strategy="forward", tolerance="2s", check_sortedness=False
+        )
         .join(handled, on=["node", "destination"], how="left")
         .with_columns(belied_by=belied_by)
     )

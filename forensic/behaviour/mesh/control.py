@@ -30,15 +30,25 @@ def mesh_control(facts: Facts) -> pl.LazyFrame:
     )
     routing = messages(facts).collect().lazy()
     # A unicast DIO is a probe or an answer.
-    spoken = routing.filter(pl.col("kind").is_in(["hello", "dis"]) | ((pl.col("kind") == "dio") & (pl.col("receiver") == "ff02::1a")))
+    spoken = routing.filter(
+        pl.col("kind").is_in(["hello", "dis"]) | ((pl.col("kind") == "dio") & (pl.col("receiver") == "ff02::1a"))
+    )
     begun = pl.concat(
         [spoken.select("ts", "frame", *_KIND, *_LINK, is_absent=False), _requests(routing, facts)], how="diagonal"
     )
     is_rpl = pl.col("protocol") == "rpl"
     start = pl.when(is_rpl).then(pl.col("ts").dt.truncate(MINUTE)).otherwise(pl.col("ts").dt.truncate(PERIOD))
-    counts = begun.group_by(*_KIND, *_LINK, start.alias("period")).agg(
-        pl.col("frame", "ts").min(), end=pl.col("ts").max(), messages=pl.len(), absent_targets=pl.col("is_absent").sum()
-    ).collect().lazy()
+    counts = (
+        begun.group_by(*_KIND, *_LINK, start.alias("period"))
+        .agg(
+            pl.col("frame", "ts").min(),
+            end=pl.col("ts").max(),
+            messages=pl.len(),
+            absent_targets=pl.col("is_absent").sum(),
+        )
+        .collect()
+        .lazy()
+    )
     speakers = pl.concat([routing.select("protocol", "node"), counts.select("protocol", "node")]).unique()
     counts = counts.join(speakers.group_by("protocol").len("speakers"), on="protocol").join(allowed, on=_KIND)
     habits = counts.group_by(*_KIND, *_LINK, "speakers").agg(pl.col("messages").quantile(0.75, "lower"))
@@ -47,9 +57,7 @@ def mesh_control(facts: Facts) -> pl.LazyFrame:
         counts.join(habits.group_by(_KIND).agg(habit=_median_node()), on=_KIND)
         .join(counts.group_by(*_KIND, "period").agg(now=_median_node()), on=[*_KIND, "period"])
         .with_columns(usual=pl.max_horizontal("allowed", "habit", "now"), peers=pl.col("speakers") - 1)
-        .with_columns(
-            against_usual=pl.col("messages") / pl.col("usual"), against_self=pl.col("messages") / own
-        )
+        .with_columns(against_usual=pl.col("messages") / pl.col("usual"), against_self=pl.col("messages") / own)
     )
     return _with_provocation(rows, facts)
 
@@ -66,7 +74,9 @@ def _requests(routing: pl.LazyFrame, facts: Facts) -> pl.LazyFrame:
     is_first_hop = pl.col("hops") == 0
     requests = (
         with_node(aodv.filter(pl.col("kind") == "request"), facts, "origin", "originator")
-        .filter(is_first_hop | (~is_first_hop.any() & (pl.col("frame") == pl.col("frame").min())).over("origin", "serial"))
+        .filter(
+            is_first_hop | (~is_first_hop.any() & (pl.col("frame") == pl.col("frame").min())).over("origin", "serial")
+        )
         .with_columns(node=pl.when(is_first_hop).then("node").otherwise("originator"))
     )
     known = pl.concat(

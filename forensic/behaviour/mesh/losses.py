@@ -42,10 +42,15 @@ def _weighed(seconds: pl.LazyFrame) -> pl.LazyFrame:
     seconds = marked(seconds.with_columns(period=pl.col("ts").dt.truncate(PERIOD)), strained, "strained")
     lossy = pl.col("unexplained") > 0
     run_goes_on = pl.when("strained").then(_SECOND_UNDER_STRAIN).otherwise(_SECOND_OF_A_RUN)
-    return seconds.sort("ts", "node", *_FLOW).with_columns(
-        judged=(pl.col("forwarded") + pl.col("unexplained")) * pl.col("excuse").is_null(),
-        episodes=lossy * pl.max_horizontal("runs", run_goes_on / lossy.sum().over("ts", "node").clip(1).sqrt()),
-    ).collect().lazy()
+    return (
+        seconds.sort("ts", "node", *_FLOW)
+        .with_columns(
+            judged=(pl.col("forwarded") + pl.col("unexplained")) * pl.col("excuse").is_null(),
+            episodes=lossy * pl.max_horizontal("runs", run_goes_on / lossy.sum().over("ts", "node").clip(1).sqrt()),
+        )
+        .collect()
+        .lazy()
+    )
 
 
 def _stretches(seconds: pl.LazyFrame, *keys: str) -> pl.LazyFrame:
@@ -54,7 +59,9 @@ def _stretches(seconds: pl.LazyFrame, *keys: str) -> pl.LazyFrame:
     passed = pl.col("judged").cum_sum()
     at_loss = pl.when(lossy).then(passed)
     lull = at_loss.backward_fill() - at_loss.forward_fill().shift() - pl.col("judged") * lossy
-    quiet_seconds = (pl.when(lossy).then("ts").backward_fill() - pl.when(lossy).then("ts").forward_fill().shift()).dt.total_seconds()
+    quiet_seconds = (
+        pl.when(lossy).then("ts").backward_fill() - pl.when(lossy).then("ts").forward_fill().shift()
+    ).dt.total_seconds()
     continues = ((lull <= _LONGEST_LULL) | (quiet_seconds <= 30)).fill_null(False)
     return (
         seconds.filter(lossy.any().over(keys))

@@ -66,7 +66,9 @@ def mesh_address(facts: Facts) -> pl.LazyFrame:
     distinct = uses.drop_nulls().group_by("node", "name").agg(pl.col("frame").min())
     spoken = owners_of(distinct.with_columns(is_ipv6=pl.col("name").cast(pl.String).str.contains(":")), "is_ipv6")
     seen = [routing.select(name="sender"), *(forwarding.select(name=end) for end in ("source", "destination"))]
-    built = _built_on_link_addresses(pl.concat(seen).unique().drop_nulls().collect()["name"], stations.collect()["station"])
+    built = _built_on_link_addresses(
+        pl.concat(seen).unique().drop_nulls().collect()["name"], stations.collect()["station"]
+    )
     return pl.concat([built, spoken]).unique("name", keep="first").select("node", address="name")
 
 

@@ -20,7 +20,9 @@ def mesh_reach(facts: Facts) -> pl.LazyFrame:
     named = hellos.select(period, "listed", admirer="node").explode("listed").unique().drop_nulls()
     lists = with_node(named.cast({"listed": pl.Categorical}), facts, "listed").select("ts", "admirer", "node")
     arp, links = table(facts, "arp"), table(facts, "mesh_link")
-    asks = with_node(arp.filter(pl.col("operation") == "request"), facts, "target_ip").select(period, admirer="src_mac", node="node")
+    asks = with_node(arp.filter(pl.col("operation") == "request"), facts, "target_ip").select(
+        period, admirer="src_mac", node="node"
+    )
     sends = links.select("ts", admirer="node", node="neighbour")
     answers = pl.concat(
         [
@@ -30,10 +32,16 @@ def mesh_reach(facts: Facts) -> pl.LazyFrame:
         ]
     )
     # Not to be listed means nothing if the list was cut short.
-    lists = lists.join(hellos.group_by(period, "node").agg(pl.col("is_cut").all()).filter(~pl.col("is_cut")), on=["ts", "node"], how="semi")
+    lists = lists.join(
+        hellos.group_by(period, "node").agg(pl.col("is_cut").all()).filter(~pl.col("is_cut")),
+        on=["ts", "node"],
+        how="semi",
+    )
     approaches = marked(pl.concat([lists, asks, sends]).unique(), around(answers, PERIOD, 1), "answered")
-    counts = approaches.filter(pl.col("admirer") != pl.col("node")).group_by("ts", "node").agg(
-        admirers=pl.len(), one_way=(~pl.col("answered")).sum()
+    counts = (
+        approaches.filter(pl.col("admirer") != pl.col("node"))
+        .group_by("ts", "node")
+        .agg(admirers=pl.len(), one_way=(~pl.col("answered")).sum())
     )
     audible = (
         table(facts, "radio")

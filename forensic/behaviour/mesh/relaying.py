@@ -62,9 +62,16 @@ def _held_up(transit: pl.LazyFrame, facts: Facts) -> pl.LazyFrame:
     rows = transit.select("ts", "node", "destination").unique().join(searches, on=["ts", "node"]).sort("ts")
     sent = table(facts, "forwarding").sort("ts", "frame")
     for side, strategy, shift in (("before", "backward", 1), ("after", "forward", -1)):
-        hops = sent.select(pl.col("ts") + timedelta(seconds=shift), "destination", pl.col("relay").alias(side), node="sender")
+        hops = sent.select(
+            pl.col("ts") + timedelta(seconds=shift), "destination", pl.col("relay").alias(side), node="sender"
+        )
         rows = rows.join_asof(
-            hops, on="ts", by=["node", "destination"], strategy=strategy, tolerance="1s", check_sortedness=False  # type: ignore[arg-type]
+            hops,
+            on="ts",
+            by=["node", "destination"],
+            strategy=strategy,
+            tolerance="1s",
+            check_sortedness=False,  # type: ignore[arg-type]
         )
     goes_elsewhere = (pl.col("before") == pl.col("after")) & (pl.col("before") != pl.col("sought"))
     return rows.filter(~goes_elsewhere.fill_null(False)).select("ts", "node", "destination")
@@ -73,7 +80,9 @@ def _held_up(transit: pl.LazyFrame, facts: Facts) -> pl.LazyFrame:
 def _unanswered_searches(facts: Facts) -> pl.LazyFrame:
     arp = table(facts, "arp").sort("ts")
     asked = arp.filter(pl.col("operation") == "request").select("ts", node="src_mac", sought="target_ip")
-    answers = arp.filter(pl.col("operation") == "reply").select("ts", node="dst_mac", sought="sender_ip", answer="frame")
+    answers = arp.filter(pl.col("operation") == "reply").select(
+        "ts", node="dst_mac", sought="sender_ip", answer="frame"
+    )
     answered = asked.join_asof(
         answers, on="ts", by=["node", "sought"], strategy="nearest", tolerance="100ms", check_sortedness=False
     )
@@ -98,8 +107,9 @@ def _observable(transit: pl.LazyFrame, facts: Facts) -> pl.LazyFrame:
         [
             table(facts, "radio").select(addressee="station"),
             routing.filter(pl.col("protocol").is_in(["aodv", "olsr"])).select(addressee="origin"),
-            routing.filter(pl.col("protocol") == "olsr", pl.col("kind") != "interfaces")
-            .select(addressee=pl.col("listed").explode().unique().cast(pl.Categorical)),
+            routing.filter(pl.col("protocol") == "olsr", pl.col("kind") != "interfaces").select(
+                addressee=pl.col("listed").explode().unique().cast(pl.Categorical)
+            ),
         ]
     ).unique()
     subnet = pl.col("destination").cast(pl.String).str.extract(r"^(.*)\.")

@@ -57,10 +57,14 @@ def rank_claim(facts: Facts) -> pl.LazyFrame:
     )
     claims = _with_root(facts).filter(pl.col("rank") < _INFINITE_RANK).with_columns(step=step).collect().lazy()
     lowest = claims.group_by("dodag", "node").agg(pl.col("rank").min()).sort("rank", "node")
-    best_two = lowest.group_by("dodag").agg(leader=pl.col("node").first(), best=pl.col("rank").first(), second=pl.col("rank").slice(1, 1).first())
+    best_two = lowest.group_by("dodag").agg(
+        leader=pl.col("node").first(), best=pl.col("rank").first(), second=pl.col("rank").slice(1, 1).first()
+    )
     # With the root out of earshot its rank is still known: it is one step.
     unheard_root = pl.when(pl.col("root").is_null()).then("step")
-    best_other = pl.min_horizontal(pl.when(pl.col("node") == pl.col("leader")).then("second").otherwise("best"), unheard_root)
+    best_other = pl.min_horizontal(
+        pl.when(pl.col("node") == pl.col("leader")).then("second").otherwise("best"), unheard_root
+    )
     rows = claims.filter(~pl.col("is_root")).join(best_two, on="dodag", maintain_order="left")
     rows = _either_side(rows, _parent_choices(facts), "node", "parent")
     rows = rows.with_columns(parent=pl.when(pl.col("parent_before") == pl.col("parent_after")).then("parent_before"))

@@ -11,8 +11,12 @@ _FIGHT_BACK = "10s"
 
 def borrowed_name(facts: Facts) -> pl.LazyFrame:
     routing = messages(facts).filter(pl.col("src_mac").is_not_null(), is_first_hand())
-    hop_by_hop = routing.filter((pl.col("protocol") != "rpl") | pl.col("sender").cast(pl.String).str.starts_with("fe80:"))
-    return pl.concat(_borrowed(hop_by_hop, name) for name in ("router", "sender")).unique(["frame", "node"], keep="first")
+    hop_by_hop = routing.filter(
+        (pl.col("protocol") != "rpl") | pl.col("sender").cast(pl.String).str.starts_with("fe80:")
+    )
+    return pl.concat(_borrowed(hop_by_hop, name) for name in ("router", "sender")).unique(
+        ["frame", "node"], keep="first"
+    )
 
 
 def _borrowed(routing: pl.LazyFrame, column: str) -> pl.LazyFrame:

@@ -74,6 +74,8 @@ class Air:
             self._stations.count(sender, packet, hop, True, 0)
             if original := self._ledger.log.at(heard.number):
                 original.repeated |= hop.retry or hop.medium != WIFI
+                # The acknowledgement may have been for another frame; a true one will be repeated.
+                original.acknowledged &= not hop.retry
             self._expect_acknowledgement(packet, hop, sender, heard.number)
             return False
         if packet.layer == LOWPAN:
