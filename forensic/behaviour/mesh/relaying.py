@@ -5,7 +5,7 @@ from datetime import timedelta
 import polars as pl
 
 from forensic.behaviour.facts import Facts
-from forensic.behaviour.mesh.matching import around, marked
+from forensic.behaviour.mesh.matching import around, either_side, marked
 from forensic.behaviour.mesh.nodes import messages, table, with_node
 
 _NEARBY = timedelta(seconds=1), 2  # the seconds either side of a sign of trouble
@@ -60,20 +60,9 @@ def _held_up(transit: pl.LazyFrame, facts: Facts) -> pl.LazyFrame:
     """
     searches = around(with_node(_unanswered_searches(facts), facts, "sought", "sought"), *_NEARBY)
     rows = transit.select("ts", "node", "destination").unique().join(searches, on=["ts", "node"]).sort("ts")
-    sent = table(facts, "forwarding").sort("ts", "frame")
-    for side, strategy, shift in (("before", "backward", 1), ("after", "forward", -1)):
-        hops = sent.select(
-            pl.col("ts") + timedelta(seconds=shift), "destination", pl.col("relay").alias(side), node="sender"
-        )
-        rows = rows.join_asof(
-            hops,
-            on="ts",
-            by=["node", "destination"],
-            strategy=strategy,
-            tolerance="1s",
-            check_sortedness=False,  # type: ignore[arg-type]
-        )
-    goes_elsewhere = (pl.col("before") == pl.col("after")) & (pl.col("before") != pl.col("sought"))
+    hops = table(facts, "forwarding").sort("ts", "frame").select("ts", "destination", "relay", node="sender")
+    rows = either_side(rows, hops, "ts", ["node", "destination"], "relay", _NEARBY[0] * _NEARBY[1])
+    goes_elsewhere = (pl.col("relay_before") == pl.col("relay_after")) & (pl.col("relay_before") != pl.col("sought"))
     return rows.filter(~goes_elsewhere.fill_null(False)).select("ts", "node", "destination")
 
 

@@ -6,6 +6,7 @@ https://www.rfc-editor.org/rfc/rfc6550#section-8.2
 import polars as pl
 
 from forensic.behaviour.facts import Facts
+from forensic.behaviour.mesh.matching import either_side
 from forensic.behaviour.mesh.nodes import messages, table, with_node
 
 _DEFAULT_STEP = 256
@@ -66,9 +67,10 @@ def rank_claim(facts: Facts) -> pl.LazyFrame:
         pl.when(pl.col("node") == pl.col("leader")).then("second").otherwise("best"), unheard_root
     )
     rows = claims.filter(~pl.col("is_root")).join(best_two, on="dodag", maintain_order="left")
-    rows = _either_side(rows, _parent_choices(facts), "node", "parent")
-    rows = rows.with_columns(parent=pl.when(pl.col("parent_before") == pl.col("parent_after")).then("parent_before"))
-    rows = _either_side(rows, claims.select("frame", "rank", parent="node"), "parent", "rank")
+    rows = either_side(rows, _parent_choices(facts), "frame", ["node"], "parent")
+    has_moved = (pl.col("parent_before") != pl.col("parent_after")).fill_null(False)
+    rows = rows.with_columns(parent=pl.when(~has_moved).then("parent_before"))
+    rows = either_side(rows, claims.select("frame", "rank", parent="node"), "frame", ["parent"], "rank")
     inverted = (pl.col("rank") <= pl.col("parent_rank")).fill_null(False).cast(pl.Float64)
     return rows.with_columns(
         best_other=best_other,
@@ -78,14 +80,6 @@ def rank_claim(facts: Facts) -> pl.LazyFrame:
         hops_below_parent=(pl.col("rank") - pl.col("parent_rank")) / pl.col("step"),
         inverted_share=inverted.rolling_sum(_RECENT_CLAIMS, min_samples=1).over("node") / _RECENT_CLAIMS,
     )
-
-
-def _either_side(rows: pl.LazyFrame, events: pl.LazyFrame, key: str, value: str) -> pl.LazyFrame:
-    """Adds the value of the key's event just before each row, and just after; or the one before, if it is the last."""
-    for side, strategy in (("before", "backward"), ("after", "forward")):
-        named = events.select("frame", key, pl.col(value).alias(f"{value}_{side}"))
-        rows = rows.join_asof(named, on="frame", by=key, strategy=strategy, check_sortedness=False)  # type: ignore[arg-type]
-    return rows.with_columns(pl.col(f"{value}_after").fill_null(pl.col(f"{value}_before")))
 
 
 def version_claim(facts: Facts) -> pl.LazyFrame:
