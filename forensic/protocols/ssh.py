@@ -86,7 +86,7 @@ class Ssh(Parser):
             if be32(data, 0) <= _LONGEST_PACKET:
                 size = 4 + be32(data, 0) + transport.logins.wrapping.tag
         note_packet(cython.address(transport.logins), session.from_client, size)
-        session.finished = transport.logins.granted
+        session.finished = transport.logins.granted and session.from_client
         return size
 
     @cython.cfunc
@@ -128,6 +128,7 @@ class Ssh(Parser):
         transport.is_version_1 |= u8(banner, 4) == ord("1") and not starts_with(banner, "SSH-1.99")
         self.rows.number(transport.row, "version", 1 if transport.is_version_1 else 2)
         self.rows.text(transport.row, "client" if session.from_client else "server", banner)
+        transport.logins.chaffs[session.from_client] = mentions_any(banner, "asyncssh")
         if session.from_client:
             transport.logins.always_probes = mentions_any(banner, "openssh|putty")
 

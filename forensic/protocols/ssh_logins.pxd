@@ -20,6 +20,8 @@ ctypedef struct Logins:
     int32_t refused
     int32_t unexplained  # requests in a row that were neither refused nor granted
     uint8_t always_probes  # the client is known to start with the method "none"
+    uint8_t chaffs[2]  # it sends an IGNORE before each message
+    uint8_t sent_chaff[2]
     uint8_t learning  # the reply in progress is the one that gave `refusal`
     uint8_t granted
     uint8_t obscure  # sizes tell nothing from here on

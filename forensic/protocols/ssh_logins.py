@@ -12,8 +12,10 @@ from cython.cimports.forensic.protocols.lines import mentions_any
 from cython.cimports.forensic.protocols.ssh_logins import Logins, Wrapping
 
 # Payload bytes.
+_IGNORE = cython.declare(Int, 5)
 _SERVICE = cython.declare(Int, 17)
 _SHORTEST_FAILURE = cython.declare(Int, 14)  # offering "password" alone
+_USUAL_FAILURE = cython.declare(Int, 60)
 _LONGEST_FAILURE = cython.declare(Int, 100)
 _PROBE = cython.declare(Int, 31)  # a request with the method "none", less the user name
 
@@ -67,19 +69,41 @@ def note_packet(logins: cython.pointer[Logins], from_client: cython.bint, size: 
         logins.granted = True
     elif not logins.wrapping.block:
         logins.obscure = True
+    elif not (size := _without_chaff(logins, from_client, size)):
+        return
     elif from_client:
-        _note_request(logins, size)
+        logins.request, logins.replies, logins.learning = size, 0, False
     elif logins.request and not logins.obscure:
-        _note_reply(logins, size)
+        logins.requests += not logins.replies and 0 < logins.acceptance < logins.request
+        _reconsider_grant(logins, size)
+        if not logins.granted:
+            _note_reply(logins, size)
         logins.replies += 1
 
 
 @cython.cfunc
 @cython.nogil
-def _note_request(logins: cython.pointer[Logins], size: Int) -> cython.void:
-    if logins.replies and size > logins.acceptance:
-        logins.requests += 1
-    logins.request, logins.replies, logins.learning = size, 0, False
+def _without_chaff(logins: cython.pointer[Logins], from_client: cython.bint, size: Int) -> Int:
+    """Some implementations send an empty IGNORE before each login message, in its segment or in one of its own."""
+    if not logins.chaffs[from_client] or not logins.acceptance:
+        return size
+    chaff, follows_chaff = _wire_size(logins, _IGNORE), logins.sent_chaff[from_client]
+    logins.sent_chaff[from_client] = size == chaff and not follows_chaff
+    is_answer: cython.bint = not logins.replies and logins.request != logins.acceptance
+    if follows_chaff or (size != chaff and not (from_client or is_answer)):
+        return size
+    return size - chaff if size == chaff or size >= chaff + _wire_size(logins, 1) else size
+
+
+@cython.cfunc
+@cython.nogil
+def _reconsider_grant(logins: cython.pointer[Logins], size: Int) -> cython.void:
+    """A small packet that a refusal follows at once was an IGNORE."""
+    is_refusal: cython.bint = size == logins.refusal or (
+        not logins.refusal and _wire_size(logins, _SHORTEST_FAILURE) <= size <= _wire_size(logins, _USUAL_FAILURE)
+    )
+    if logins.granted and logins.replies == 1 and is_refusal and not logins.chaffs[0]:
+        logins.granted, logins.chaffs[0] = False, True
 
 
 @cython.cfunc

@@ -29,6 +29,10 @@ STORIES = {
     "a short banner": ([*SERVICE, 35, -70, -24, *GUESS * 2], False, 2),
     "a key": ([*SERVICE, *PROBE, 340, -300, 620, -1], True, 1),
     "prompts": ([*SERVICE, 35, -45, *[60, -32, 64, -45] * 2], False, 2),
+    "chaff from the server": ([*SERVICE, 35, -5, -24, 52, -5, -24, 52, -5, -24], False, 2),
+    "chaff, then in": ([*SERVICE, 35, -5, -24, 52, -5, -24, 52, -5, -1, 24], True, 2),
+    "chaff from the client": ([*SERVICE, 5, 35, -24, 5, 52, -24], False, 1),
+    "in, and told the host's keys": ([*SERVICE, 52, -1, -84, 24], True, 1),
     "only a probe": ([*SERVICE, *PROBE], None, 0),
 }
 
