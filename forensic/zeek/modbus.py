@@ -3,6 +3,7 @@
 import polars as pl
 
 from forensic.tables.modbus_names import FUNCTIONS
+from forensic.tables.schemas.industrial import MOST_VALUES_READ, MOST_VALUES_WRITTEN
 
 _CODES = {name: code for code, name in FUNCTIONS.items()}
 
@@ -47,8 +48,9 @@ def _paired(messages: pl.DataFrame) -> pl.DataFrame:
         .filter(~answered.shift(fill_value=False))
         .sort("index")
     )
-    if "values" in rows and "quantity" in rows:
-        # A reply pads its coils to whole bytes.
-        kept = pl.when(pl.col("func_code") <= 2).then("quantity").fill_null(pl.col("values").list.len())
+    if {"values", "quantity", "func_code"} <= set(rows.columns):
+        function = pl.col("func_code")
+        most = pl.when(function <= 4).then(MOST_VALUES_READ).otherwise(MOST_VALUES_WRITTEN)
+        kept = pl.min_horizontal(most, pl.when(function <= 2).then("quantity"))  # a reply pads coils to whole bytes
         rows = rows.with_columns(pl.col("values").list.head(kept))
     return rows

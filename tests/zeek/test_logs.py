@@ -9,6 +9,7 @@ from polars.testing import assert_frame_equal
 from forensic.errors import InputError
 from forensic.tables.frames import schema_of
 from forensic.tables.schemas import TABLES
+from forensic.tables.schemas.industrial import MOST_VALUES_READ
 from forensic.zeek import files
 from forensic.zeek.logs import read_logs
 from forensic.zeek.sniffing import is_log
@@ -191,6 +192,15 @@ def test_modbus_requests_are_paired_with_replies(read):
         ("READ_COILS", 1, True, False, None, None),
         ("DIAGNOSTICS", 8, False, True, None, "ACKNOWLEDGE"),
     ]
+
+
+def test_modbus_values_are_those_asked_for_up_to_the_table_s_limit(read):
+    rows = [
+        row(n, tid=n, func=func, pdu_type=kind, quantity=quantity, values=values)
+        for n, (func, asked) in enumerate([("READ_COILS", 3), ("READ_INPUT_REGISTERS", 99)])
+        for kind, quantity, values in (("REQ", asked, None), ("RESP", None, [1] * 99))
+    ]
+    assert read(tsv("modbus", rows)).tables["modbus"]["values"].list.len().to_list() == [3, MOST_VALUES_READ]
 
 
 ARGUS = """StartTime,Dur,Proto,SrcAddr,Sport,Dir,DstAddr,Dport,State,TotPkts,TotBytes,SrcBytes,Label
