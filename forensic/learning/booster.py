@@ -64,7 +64,7 @@ class Booster(ClassifierMixin, BaseEstimator):
                 objective="CrossEntropyLoss",
                 budget=self.budget,
                 num_threads=self.threads,
-                memory_limit=_gigabytes(*matrix.shape, self.trees),
+                memory_limit=_gigabytes(len(matrix), matrix.shape[1], self.trees),
                 iteration_limit=self.trees,
             ).fit(matrix, np.where(wanted, 1 - doubt, doubt), sample_weight=weights)
             saved = json.loads(booster.json_dump())
