@@ -32,9 +32,7 @@ def reproduce(unsw_path: Path, kdd_train_path: Path, kdd_test_path: Path, seeds:
     unsw = read_feature_table(unsw_path, UNSW).distinct().examples()
     kdd = _official_split(kdd_train_path, kdd_test_path)
     print(f"UNSW-NB15: {len(unsw.labels):,} distinct rows, {unsw.matrix.shape[1]} features.")
-    print(
-        f"NSL-KDD: {len(kdd[0].labels):,} rows to train on, {len(kdd[1].labels):,} to test."
-    )
+    print(f"NSL-KDD: {len(kdd[0].labels):,} rows to train on, {len(kdd[1].labels):,} to test.")
     results = Results(("Data", "Task", "Forest"), every=".2%", chosen=".2%", change="+.2%", kept=".1f", cpu=".0f")
     for seed in seeds:
         for name, parts in {"UNSW-NB15": split(unsw, seed), "NSL-KDD": kdd}.items():

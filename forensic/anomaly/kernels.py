@@ -6,7 +6,7 @@ import numpy as np
 
 from forensic.anomaly.plain import Fields, Floats, Plain, pack, require
 
-BLOCK_CELLS = 1 << 20
+BLOCK_CELLS = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,9 @@ class Space:
     stretches: Floats
 
     def place(self, matrix: Floats) -> Floats:
-        return np.nan_to_num(np.arcsinh((matrix - self.medians) / self.spreads)) * self.stretches
+        points = np.arcsinh((matrix - self.medians) / self.spreads) * self.stretches
+        points[np.isnan(points)] = 0
+        return points
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,9 @@ RUNAWAY_STEP = 20
 MOST_DOUBT = 0.25
 CERTAINTY = 7
 """The log-odds of a row that is fitted perfectly."""
+EMPTY_LEAF = {"num": 0, "is_leaf": True, "weight_value": 0.0, "split_feature": 0, "split_value": 0.0}
+NO_TREE = {"nodes": {"0": EMPTY_LEAF | {"missing_node": 0, "left_child": 0}}}
+"""Stands in where the features say nothing, and perpetual grows no tree."""
 
 # Reaching the limit on trees is intended, and perpetual logs a warning each time.
 logging.getLogger("perpetual").setLevel(logging.ERROR)
@@ -52,7 +55,7 @@ class Booster(ClassifierMixin, BaseEstimator):
             stretch = CERTAINTY / np.log(1 / doubt - 1)
             self.boosters_.append(booster)
             self.stretches_.append(stretch)
-            trees += [_linked(tree["nodes"], stretch, output) for tree in saved["trees"]]
+            trees += [self._linked(tree["nodes"], stretch, output) for tree in saved["trees"] or [NO_TREE]]
             bias.append(saved["base_score"] * stretch)
         self.scorer_ = Scorer(pack_trees(trees, np.array(bias)), "log-odds")
         return self
@@ -69,7 +72,7 @@ class Booster(ClassifierMixin, BaseEstimator):
             ).fit(matrix, np.where(wanted, 1 - doubt, doubt), sample_weight=weights)
             saved = json.loads(booster.json_dump())
             steps = (abs(node["weight_value"]) for tree in saved["trees"] for node in tree["nodes"].values())
-            if max(steps) < RUNAWAY_STEP or 2 * doubt > MOST_DOUBT:
+            if max(steps, default=0) < RUNAWAY_STEP or 2 * doubt > MOST_DOUBT:
                 return booster, doubt, saved
             doubt *= 2
 
@@ -85,8 +88,31 @@ class Booster(ClassifierMixin, BaseEstimator):
         return self.scorer_
 
     def _checked(self, matrix: Floats, reset: bool) -> Floats:
-        """perpetual reads any other type or width as raw memory."""
-        return validate_data(self, matrix, reset=reset, dtype=np.float64, order="F", ensure_all_finite="allow-nan")
+        """perpetual reads any other type or width as raw memory.
+
+        Nor can it split missing values from all others, so each pattern of gaps gets a column that says where they are.
+        """
+        matrix = validate_data(self, matrix, reset=reset, dtype=np.float64, order="F", ensure_all_finite="allow-nan")
+        gaps = np.isnan(matrix)
+        if reset:
+            patterns = {column.tobytes(): index for index, column in enumerate(gaps.T) if 0 < column.mean() < 1}
+            self.gappy_ = np.array(list(patterns.values()), dtype=np.intp)
+        return np.asfortranarray(np.hstack([matrix, gaps[:, self.gappy_]])) if len(self.gappy_) else matrix
+
+    def _linked(self, numbered: Plain, stretch: float, output: int) -> LinkedTree:
+        nodes = sorted(numbered.values(), key=lambda node: node["num"])
+        place = {node["num"]: index for index, node in enumerate(nodes)}
+        columns = np.array([node["split_feature"] for node in nodes])
+        on_gaps = columns >= self.n_features_in_
+        return LinkedTree(
+            left=[-1 if node["is_leaf"] else place[node["left_child"]] for node in nodes],
+            right=[-1 if node["is_leaf"] else place[node["right_child"]] for node in nodes],
+            features=np.append(np.arange(self.n_features_in_), self.gappy_)[columns],
+            thresholds=np.where(on_gaps, np.inf, [node["split_value"] for node in nodes]),
+            missing_left=~on_gaps & [node["missing_node"] == node["left_child"] for node in nodes],
+            values=np.array([[node["weight_value"]] for node in nodes]) * stretch,
+            output=output,
+        )
 
 
 def _gigabytes(rows: int, features: int, trees: int) -> float:
@@ -96,17 +122,3 @@ def _gigabytes(rows: int, features: int, trees: int) -> float:
     """
     data, finished, histograms = rows * (2 * features + 20), trees * 50_000, TREE_NODES * features * 30_000
     return 1.2 * (data + finished + histograms) / 1e9
-
-
-def _linked(numbered: Plain, stretch: float, output: int) -> LinkedTree:
-    nodes = sorted(numbered.values(), key=lambda node: node["num"])
-    place = {node["num"]: index for index, node in enumerate(nodes)}
-    return LinkedTree(
-        left=[-1 if node["is_leaf"] else place[node["left_child"]] for node in nodes],
-        right=[-1 if node["is_leaf"] else place[node["right_child"]] for node in nodes],
-        features=np.array([node["split_feature"] for node in nodes]),
-        thresholds=np.array([node["split_value"] for node in nodes], dtype=np.float64),
-        missing_left=np.array([node["missing_node"] == node["left_child"] for node in nodes]),
-        values=np.array([[node["weight_value"]] for node in nodes]) * stretch,
-        output=output,
-    )

@@ -44,6 +44,9 @@ def read_cells(text: str, label: str) -> pl.DataFrame:
     if uneven:
         row = uneven[0]
         raise InputError(f"a row has {row.actual_columns} cells and the header {len(header)}: {row.text[:60]!r}")
+    # Arrow takes the rest of the file as one cell, where a quotation mark is never closed.
+    if cells[-1][-1].as_py().endswith("\n"):
+        raise InputError("a quotation mark is opened and never closed")
     frame = pl.DataFrame(cells).select(pl.all().str.strip_chars())
     # Files that were joined repeat the header.
     is_header = pl.all_horizontal(pl.col(place) == name for place, name in zip(places, frame.row(0), strict=True))
