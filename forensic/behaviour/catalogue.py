@@ -1,6 +1,6 @@
 """Every derived fact, and the schemas that rules can therefore use."""
 
-from forensic.behaviour import community_id, locality, mesh, web_fields
+from forensic.behaviour import community_id, locality, mesh, network, web_fields
 from forensic.behaviour.derivation import DerivedColumn, DerivedTable
 from forensic.tables.columns import Table
 from forensic.tables.schemas import TABLES
@@ -8,9 +8,10 @@ from forensic.tables.schemas import TABLES
 _COLUMNS: tuple[DerivedColumn, ...] = (
     *community_id.COLUMNS,
     *locality.COLUMNS,
+    *network.COLUMNS,
     *web_fields.COLUMNS,
 )
-_TABLES: tuple[DerivedTable, ...] = (*mesh.TABLES,)
+_TABLES: tuple[DerivedTable, ...] = (*mesh.TABLES, *network.TABLES)
 
 DERIVED_COLUMNS = {(table, derived.column.name): derived for derived in _COLUMNS for table in derived.tables}
 DERIVED_TABLES = {derived.table.name: derived for derived in _TABLES}

@@ -1,25 +1,25 @@
 title: FTP login refused
-name: ftp-login-refused
-logsource: {product: zeek, service: ftp}
+name: ftp-failure
+logsource: {product: sshids, service: login}
 detection:
-  refused: {command: [USER, PASS], reply_code: 530}
-  condition: refused
+  failed: {protocol: FTP, success: false, repeated: false, failed_share|gte: 0.6}
+  condition: failed
 ---
 title: FTP password guessing
-id: 7e679a42-c17c-48eb-870f-75040bf8e3b0
+id: 8f6c7696-5399-46df-9fb2-deb5e87e86d1
 name: ftp-bruteforce
 author: sshids
 level: high
 tags: [attack.credential-access, attack.t1110.001]
-falsepositives: [A script that retries with an expired password]
+falsepositives: [Many users behind one address]
 correlation:
   type: event_count
-  rules: [ftp-login-refused]
-  group-by: [id.orig_h, id.resp_h]
-  timespan: 10m
-  condition: {gte: 10}
+  rules: [ftp-failure]
+  group-by: [id.orig_h]
+  timespan: 1h
+  condition: {gte: 6}
 sshids:
-  summary: Failed {events|FTP login} on {id.resp_h} in {span}, as {list:user}
+  summary: Failed {events|FTP login} on {list:id.resp_h} in {span}, as {list:user}
   examples:
-    match: {repeat: 12, command: PASS, reply_code: 530, user: [root, admin], password: 'guess{n}'}
-    no_match: {repeat: 12, every: 3600, command: PASS, reply_code: 530, user: backup}
+    match: {table: ftp, repeat: 6, command: PASS, reply_code: 530, user: [root, admin], password: 'guess{n}'}
+    no_match: {table: ftp, repeat: 40, command: PASS, reply_code: 530, user: backup, password: expired}

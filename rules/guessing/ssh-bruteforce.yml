@@ -1,26 +1,29 @@
-title: SSH connection without a successful login
-name: ssh-no-login
-logsource: {product: zeek, service: ssh}
+title: SSH connection whose logins failed
+name: ssh-failure
+logsource: {product: sshids, service: login}
 detection:
-  greeted: {client|exists: true}
-  entered: {auth_success: true}
-  condition: greeted and not entered
+  failed: {protocol: SSH, success: false, failed_share|gte: 0.6}
+  condition: failed
 ---
 title: SSH password guessing
-id: 349bf8d7-f21d-470f-989c-15441a1ad5ca
+id: 6f8c205c-1157-4d9b-a313-0c01e0bb10b5
 name: ssh-bruteforce
 author: sshids
 level: high
 tags: [attack.credential-access, attack.t1110.001]
 falsepositives: [A script that retries with an expired password or key]
 correlation:
-  type: event_count
-  rules: [ssh-no-login]
-  group-by: [id.orig_h, id.resp_h]
-  timespan: 10m
-  condition: {gte: 10}
+  type: value_sum
+  rules: [ssh-failure]
+  group-by: [id.orig_h]
+  timespan: 1h
+  condition: {field: guesses, gte: 10}
 sshids:
-  summary: Made {events|SSH connection} to {id.resp_h} in {span} without logging in
+  summary: Failed {sum:tries|SSH login} over {events|connection} to {list:id.resp_h} in {span}
   examples:
-    match: {repeat: 12, client: SSH-2.0-client, auth_success: false}
-    no_match: {repeat: 12, client: SSH-2.0-client, auth_success: true}
+    match:
+      - {table: ssh, repeat: 10, every: 200, auth_success: false, auth_attempts: 1}
+      - {table: ssh, repeat: 4, auth_success: false, auth_attempts: 6}
+    no_match:
+      - {table: ssh, repeat: 2, auth_success: false, auth_attempts: 6}
+      - {table: ssh, repeat: 40, auth_success: true, auth_attempts: 3}

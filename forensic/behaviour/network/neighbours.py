@@ -1,0 +1,196 @@
+"""ARP and IPv6 neighbour discovery: who looks for whom, and who claims which address."""
+
+from __future__ import annotations
+
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from forensic.behaviour.network.stations import heard, routers
+from forensic.behaviour.network.tabulation import (
+    ORIG,
+    RESP,
+    among,
+    block_of,
+    borrowed,
+    in_groups_of,
+    is_filled,
+    is_one_of,
+    label_of,
+    matching,
+    packed,
+    padded,
+    tabulated,
+)
+from forensic.tables.columns import Column, Kind, Table
+
+if TYPE_CHECKING:
+    from forensic.behaviour.facts import Facts
+
+_FEWEST_SOUGHT = 16
+_LONGEST_WAIT = timedelta(seconds=5)  # for the reply to a request
+_SOLICITATION, _ADVERTISEMENT = 135, 136
+_NO_ADDRESS = ["0.0.0.0", "::"]
+_UNROUTED_TTLS = [64, 128, 255]
+_SHARED = ("ts", "frame", "vlan", "src_mac", "sender_mac", "sender_ip", "target_ip")
+
+_LAN = pl.col("vlan").fill_null(0)
+_ASKS = pl.col("asks")
+_MANNER = pl.col("manner")
+
+
+def _messages(facts: Facts) -> pl.DataFrame | None:
+    """Neighbour discovery in ARP's terms. `to_all` is true of a broadcast or multicast."""
+    parts = []
+    if is_filled(facts, "arp"):
+        arp = padded(facts, "arp", *_SHARED, "operation", "dst_mac")
+        to_all = matching(arp["dst_mac"], "^.[13579bdf]") | pl.col("dst_mac").is_null()
+        parts.append(arp.select(*_SHARED, asks=pl.col("operation") == "request", to_all=to_all))
+    if is_filled(facts, "icmp", "type", "target", "sender_mac"):
+        icmp = padded(facts, "icmp", "ts", "frame", "vlan", "sender_mac", "sender", "receiver", "type", "target")
+        icmp, asks = icmp.filter(icmp["type"].is_between(_SOLICITATION, _ADVERTISEMENT)), pl.col("type") == _SOLICITATION
+        if icmp.height:
+            discovery = icmp.select(
+                *("ts", "frame", "vlan", pl.col("sender_mac").alias("src_mac"), "sender_mac"),
+                sender_ip=pl.when(asks).then("sender").otherwise("target"),
+                target_ip=pl.when(asks).then("target").otherwise("receiver"),
+                asks=asks,
+                to_all=matching(icmp["receiver"], "^ff"),
+            )
+            parts.append(discovery)
+    return pl.concat(parts).drop_nulls("src_mac") if parts else None
+
+
+def _searches(facts: Facts) -> pl.DataFrame | None:
+    messages = _messages(facts)
+    if messages is None or messages.height < _FEWEST_SOUGHT:
+        return None
+    requests = messages.filter(_ASKS)
+    askers = in_groups_of(requests.select("src_mac", "target_ip").unique(), "src_mac", _FEWEST_SOUGHT)["src_mac"]
+    if askers.is_empty():
+        return None
+    requests = requests.filter(among("src_mac", askers.unique()))
+    present = pl.concat([heard(requests["target_ip"], facts), messages["sender_ip"].unique()])
+    return requests.with_columns(
+        absent=~among("target_ip", present),
+        block=block_of("target_ip"),
+        from_router=among("src_mac", routers(askers, facts)["mac"]),
+        own_addresses=pl.col("sender_ip").n_unique().over("src_mac", "vlan"),
+    )
+
+
+def _with_manners(messages: pl.DataFrame) -> pl.DataFrame:
+    question = pl.when(_ASKS).then(packed("sender_ip", "target_ip")).otherwise(packed("target_ip", "sender_ip"))
+    messages = messages.with_columns(lan=_LAN, question=question).sort("lan", "question", "ts", maintain_order=True)
+    asked_at, asked = (pl.when(_ASKS).then(name).forward_fill() for name in ("ts", "question"))
+    was_asked = (asked == pl.col("question")) & (pl.col("ts") - asked_at <= _LONGEST_WAIT)
+    manners = {
+        "announcement": pl.col("to_all") & ((pl.col("sender_ip") == pl.col("target_ip")) | (~_ASKS & ~was_asked.fill_null(False))),
+        "request": _ASKS & pl.col("to_all"),
+        "poll": _ASKS,
+        "answer": was_asked,
+        "push": ~_ASKS,
+    }
+    claims = messages.with_columns(manner=label_of(manners), place=packed("lan", "sender_ip"))
+    return claims.filter(~is_one_of("sender_ip", _NO_ADDRESS))
+
+
+def _uses(claims: pl.DataFrame, facts: Facts) -> pl.DataFrame:
+    """The moments at which a link address used one of the claimed addresses as any host uses its own."""
+    uses = [claims.filter(is_one_of("manner", ["request", "answer"])).select("place", "ts", mac="sender_mac")]
+    addresses = claims["sender_ip"].unique()
+    for side, address in (("orig", ORIG), ("resp", RESP)):
+        mac, ttl = f"{side}_l2_addr", f"{side}_ttl"
+        if is_filled(facts, "conn", mac, ttl):
+            conn = padded(facts, "conn", "ts", "vlan", address, mac, ttl).lazy()
+            sent = conn.filter(among(address, addresses), pl.col(ttl).is_in(_UNROUTED_TTLS))
+            uses.append(sent.select(packed(_LAN, address).alias("place"), "ts", mac=mac).collect())
+    return pl.concat(uses).drop_nulls()
+
+
+def _claims(facts: Facts) -> pl.DataFrame | None:
+    messages = _messages(facts)
+    if messages is None:
+        return None
+    every = _with_manners(messages)
+    claimants = every.select("place", "sender_mac", "lan").unique()
+    disputed = claimants["place"].filter(claimants["place"].is_duplicated())
+    # A host that announces or polls from its only address says nothing of interest.
+    several = claimants.filter(packed("lan", "sender_mac").is_duplicated())["sender_mac"]
+    unusual = (_MANNER == "push") | (is_one_of("manner", ["announcement", "poll"]) & among("sender_mac", several))
+    repeated = in_groups_of(every.filter(_MANNER == "announcement"), "place", 5)["place"]
+    claims = every.filter(among("place", pl.concat([disputed, repeated, every.filter(unusual)["place"]]).unique()))
+    if claims.is_empty():
+        return None
+    claim, ts = ("place", "sender_mac"), pl.col("ts")
+    pushes = claims.filter(_MANNER == "push")
+    first_push = pushes.group_by("place", mac="sender_mac").agg(pushed=ts.min())
+    uses = _uses(claims, facts).join(first_push, ["place", "mac"], "left")
+    uses = uses.filter(pl.col("pushed").is_null() | (ts < pl.col("pushed"))).sort("ts", pl.col("mac").cast(pl.String))
+    owners = uses.filter(pl.col("mac") == pl.col("mac").first().over("place"))
+    owners = owners.group_by("place").agg(owner=pl.first("mac"), owner_until=ts.max())
+    is_ipv4 = pl.col("sender_ip").cast(pl.String).str.contains(r"^\d+\.") & ~block_of("sender_ip").str.starts_with("169.254.")
+    addresses = every.filter(among("sender_mac", claims["sender_mac"].unique())).unique(["sender_mac", "place"])
+    addresses = addresses.group_by("lan", "sender_mac").agg(addresses=is_ipv4.sum())
+    crossed = pushes.select(pl.struct("sender_mac", one="target_ip", other="sender_ip")).to_series()
+    return (
+        claims.join(owners, "place", "left")
+        .join(addresses, ["lan", "sender_mac"], "left")
+        .with_columns(contested=(pl.col("owner") != pl.col("sender_mac")).fill_null(False))
+        .with_columns(
+            second=ts.to_physical() // 10**6,
+            owner_stays=(pl.col("contested") & (pl.col("owner_until") > ts.min().over(claim))).fill_null(False),
+            both_ways=(_MANNER == "push")
+            & (pl.col("sender_ip") != pl.col("target_ip"))
+            & pl.struct("sender_mac", one="sender_ip", other="target_ip").is_in(crossed.implode()),
+        )
+        .pipe(_with_diversions, facts)
+        .sort("ts", "frame")
+    )
+
+
+def _with_diversions(claims: pl.DataFrame, facts: Facts) -> pl.DataFrame:
+    told = claims.filter(_MANNER == "push")["target_ip"]
+    if told.is_empty() or not is_filled(facts, "conn", ORIG, RESP, "resp_l2_addr"):
+        return claims.with_columns(diverts=False)
+    conn = padded(facts, "conn", "ts", "vlan", ORIG, "resp_l2_addr", "local_resp")
+    outbound = conn.filter(among(ORIG, told.unique()), ~pl.col("local_resp"))
+    outbound = outbound.filter(matching(outbound["resp_l2_addr"], "^.[02468ace]"))
+    gateways = outbound.group_by(lan=_LAN, target_ip=ORIG, sender_mac="resp_l2_addr").agg(since=pl.min("ts"))
+    later = gateways.filter(pl.col("since") > pl.col("since").min().over("lan", "target_ip"))
+    claims = claims.join(later, ["lan", "target_ip", "sender_mac"], "left")
+    return claims.with_columns(diverts=((_MANNER == "push") & (pl.col("ts") <= pl.col("since"))).fill_null(False))
+
+
+_NEIGHBOUR_SEARCH = Table(
+    "neighbour_search",
+    f"One row for each ARP request or neighbour solicitation of a station that sought {_FEWEST_SOUGHT} addresses",
+    (
+        *borrowed("arp", *_SHARED),
+        Column("absent", Kind.FLAG, "The address sought is never heard"),
+        Column("block", Kind.LABEL, "Its /24 or /112"),
+        Column("from_router", Kind.FLAG, "The station is handed packets for other networks"),
+        Column("own_addresses", Kind.COUNT, "Addresses that it asks from"),
+    ),
+)
+_ADDRESS_CLAIM = Table(
+    "address_claim",
+    "One row for each ARP or neighbour message from an address that is disputed, or was claimed unasked",
+    (
+        *borrowed("arp", *_SHARED),
+        Column(
+            "manner",
+            Kind.LABEL,
+            "request (to all), poll (a request to one), answer, announcement (to all, unasked) or push (to one, unasked)",
+        ),
+        Column("second", Kind.COUNT, "`ts` in whole seconds, by which a burst counts once"),
+        Column("owner", Kind.ADDRESS, "The first link address in the VLAN to use `sender_ip` in the ordinary way"),
+        Column("contested", Kind.FLAG, "That is another than `sender_mac`"),
+        Column("owner_stays", Kind.FLAG, "And it still used the address after this claimant began"),
+        Column("addresses", Kind.COUNT, "IPv4 addresses that `sender_mac` claims"),
+        Column("both_ways", Kind.FLAG, "It pushes each of two hosts the other's address"),
+        Column("diverts", Kind.FLAG, "After this push, the target sent outbound traffic to it, not to its gateway"),
+    ),
+)
+TABLES = (tabulated(_NEIGHBOUR_SEARCH, {"arp": ()}, _searches), tabulated(_ADDRESS_CLAIM, {"arp": ()}, _claims))

@@ -1,0 +1,21 @@
+title: UDP flood from spoofed or countless sources
+id: 6e9594d5-598f-4e3b-a731-e6e662bf221f
+name: distributed-udp-flood
+author: sshids
+level: high
+tags: [attack.impact, attack.t1498.001]
+falsepositives: [A busy server whose replies are not in the capture]
+logsource: {product: sshids, service: barrage}
+detection:
+  unnamed: {kind: udp, sender: null}
+  by_sources: {rate|gte: 300, sources|gte: 250}
+  by_rate: {rate|gte: 50000, sources|gte: 10}
+  collector: {port: [162, 514, 2055, 4739, 6343, 8125]}
+  condition: unnamed and 1 of by_* and not collector
+sshids:
+  behaviour: udp-flood
+  actor: none
+  summary: Was sent {sum:packets|unanswered UDP packet} in {span}, from up to {max:sources|source} in ten seconds
+  examples:
+    match: {table: conn, repeat: 400, every: 0.01, proto: udp, conn_state: S0, id.orig_h: '2001:db8::{n}', id.resp_p: 80}
+    no_match: {table: conn, repeat: 400, every: 0.01, proto: udp, conn_state: SF, id.orig_h: '2001:db8::{n}', id.resp_p: 53}

@@ -1,0 +1,36 @@
+title: Unasked claim to an address that is not plainly the sender's
+name: doubtful-claim
+logsource: {product: sshids, service: address_claim}
+detection:
+  pushed: {manner: push}
+  over_owner: {manner: [announcement, poll], contested: true}
+  its_own: {owner|fieldref: sender_mac}
+  told_elsewhere: {both_ways: true}
+  condition: (pushed or over_owner) and not its_own and not told_elsewhere
+---
+title: ARP or neighbour cache kept poisoned
+id: 8e3116fb-0e68-400b-ad65-a26625259eb6
+name: repeated-arp-claim
+author: sshids
+description: A forged entry has to be renewed every few seconds, or the true owner's answers would replace it.
+level: high
+tags: [attack.credential-access, attack.t1557.002]
+falsepositives: [Two hosts set to one address, A capture that holds replies without their requests]
+correlation:
+  type: value_count
+  rules: [doubtful-claim]
+  group-by: [vlan, src_mac, sender_ip, target_ip]
+  timespan: 1m
+  condition: {field: second, gte: 6}
+sshids:
+  behaviour: arp-spoof
+  actor: src_mac
+  target: target_ip
+  summary: Claimed {sender_ip} {events|time} in {span} without being asked
+  examples:
+    match:
+      {table: arp, repeat: 6, every: 2, operation: reply, dst_mac: '02:00:00:00:00:09', sender_mac: '02:00:00:00:00:01',
+       sender_ip: 10.0.0.1, target_ip: 10.0.0.9}
+    no_match:
+      {table: arp, repeat: 60, every: 2, operation: reply, dst_mac: 'ff:ff:ff:ff:ff:ff', sender_mac: '02:00:00:00:00:01',
+       sender_ip: 10.0.0.1, target_ip: 10.0.0.1}
