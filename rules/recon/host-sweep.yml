@@ -9,7 +9,9 @@ logsource: {product: sshids, service: host_probe}
 detection:
   range_local: {local_resp: true, block_hosts|gte: 10, block_share|gte: 0.6}
   range_any: {block_hosts|gte: 24, block_share|gte: 0.4}
-  range_scattered: {local_resp: true, hosts|gte: 30, share|gte: 0.7}
+  range_scattered: {local_resp: true, proto: [tcp, icmp], hosts|gte: 30, share|gte: 0.7}
+  # A poller whose answers are not in the capture looks the same, so UDP needs more.
+  range_scattered_udp: {local_resp: true, proto: udp, hosts|gte: 100, share|gte: 0.7}
   monitoring: {tries|gt: 8}
   update_sharing: {id.resp_p: 7680}
   condition: 1 of range_* and not monitoring and not update_sharing

@@ -1,6 +1,15 @@
 """Facts about scanning, logins, floods, address claims and Modbus plants."""
 
-from forensic.behaviour.network import attempts, barrages, configuration, logins, name_answers, neighbours, plant, probes
+from forensic.behaviour.network import (
+    attempts,
+    barrages,
+    configuration,
+    logins,
+    name_answers,
+    neighbours,
+    plant,
+    probes,
+)
 
 COLUMNS = attempts.COLUMNS
 TABLES = tuple(

@@ -66,7 +66,9 @@ def _rival_offers(facts: Facts) -> pl.DataFrame | None:
         resolvers.list.contains(pl.col("servers")),
         -pl.col("order").cast(pl.Int64),  # a rogue has to be the quicker
     )
-    usual = {f"usual_{name}": pl.col(name).first().over("transaction") for name in ("servers", "routers", "name_servers")}
+    usual = {
+        f"usual_{name}": pl.col(name).first().over("transaction") for name in ("servers", "routers", "name_servers")
+    }
 
     def shares_none(name: str) -> pl.Expr:
         return pl.col(name).str.split(" ").list.set_intersection(pl.col(f"usual_{name}").str.split(" ")).list.len() == 0
@@ -109,7 +111,8 @@ def _advertisements(facts: Facts) -> pl.DataFrame | None:
         insistence=pl.len().over("sender_mac", ts.dt.truncate("1m")),
         newcomer=(mac != first_default) & is_default.any().over("vlan"),
         borrowed=mac != mac.sort_by("since").first().over("vlan", "sender"),
-        is_host=among("sender_mac", clients) & ~(pl.col("routes_since") <= ts.min().over("sender_mac")).fill_null(False),
+        is_host=among("sender_mac", clients)
+        & ~(pl.col("routes_since") <= ts.min().over("sender_mac")).fill_null(False),
         serves_dhcp=among("sender_mac", conn.filter(pl.col(ORIG_PORT) == _DHCP6_SERVER_PORT)["orig_l2_addr"]),
     )
 
@@ -132,7 +135,9 @@ _RIVAL_OFFER = Table(
         *borrowed("dhcp", *_WHERE, "mac", "server_addr", "server_mac"),
         Column("routers", Kind.TEXT, "The gateways that it gave"),
         Column("name_servers", Kind.TEXT, "The resolvers that it gave"),
-        Column("usual_server", Kind.ADDRESS, "The first to serve or route; else one that names others; else the slower"),
+        Column(
+            "usual_server", Kind.ADDRESS, "The first to serve or route; else one that names others; else the slower"
+        ),
         Column("usual_routers", Kind.TEXT, "The gateways that the usual server gave"),
         Column("other_router", Kind.FLAG, "The two have no gateway in common"),
         Column("other_resolver", Kind.FLAG, "The two have no resolver in common"),

@@ -100,7 +100,9 @@ def _ntlm(facts: Facts) -> pl.LazyFrame:
 
 def _kerberos(facts: Facts) -> pl.LazyFrame:
     asked = padded(facts, "kerberos", *_SHARED, "request_type", "success", "error_msg", "client")
-    asked = asked.filter(pl.col("request_type") == "AS", pl.col("success") | is_one_of("error_msg", _WRONG_ACCOUNT_OR_KEY))
+    asked = asked.filter(
+        pl.col("request_type") == "AS", pl.col("success") | is_one_of("error_msg", _WRONG_ACCOUNT_OR_KEY)
+    )
     user = pl.col("client").str.to_lowercase().str.replace(r"/[^/]*$", "")
     return _rows(asked, "Kerberos", pl.col("success").fill_null(False), user=user)
 
@@ -126,7 +128,9 @@ def _web_form(facts: Facts) -> pl.LazyFrame:
     text = pl.concat_str("uri", "request_body", separator="&", ignore_nulls=True)
     http = http.with_columns(secret=text.str.extract(_PASSWORD_FIELD))
     http = http.filter(pl.col("secret").is_not_null() | (is_post & pl.col("uri").str.contains(_LOGIN_PAGE)))
-    return _rows(http, "web form", pl.lit(None, pl.Boolean), user=text.str.extract(_USER_FIELD), secret=pl.col("secret"))
+    return _rows(
+        http, "web form", pl.lit(None, pl.Boolean), user=text.str.extract(_USER_FIELD), secret=pl.col("secret")
+    )
 
 
 _READERS: tuple[tuple[str, Callable[[Facts], pl.LazyFrame]], ...] = (
@@ -184,13 +188,15 @@ def _short_sessions(facts: Facts) -> pl.DataFrame | None:
         & (pl.col("resp_bytes") <= _LARGEST_SESSION)
         & (pl.col("duration") <= _LONGEST_SESSION)
     )
-    conn = conn.lazy().with_columns(pair=packed(ORIG, RESP))
-    sessions = conn.filter(pl.any_horizontal(pl.col(PORT).is_in(usual_ports), *by_content.values()), is_short).collect()
+    paired = conn.lazy().with_columns(pair=packed(ORIG, RESP))
+    sessions = paired.filter(
+        pl.any_horizontal(pl.col(PORT).is_in(usual_ports), *by_content.values()), is_short
+    ).collect()
     sessions = in_groups_of(sessions, "pair", _FEWEST_LOGINS)
     if sessions.is_empty():
         return None
     with_data = (pl.col("orig_bytes") > 0) | (pl.col("resp_bytes") > _LARGEST_SESSION // 8)
-    talks = conn.filter(among("pair", sessions["pair"].unique()), with_data).group_by("pair").len("talks").collect()
+    talks = paired.filter(among("pair", sessions["pair"].unique()), with_data).group_by("pair").len("talks").collect()
     judged = facts.frame("login", [ORIG, RESP, "success"]).drop_nulls().select(packed(ORIG, RESP)).to_series()
     protocols = {name: pl.col(PORT).is_in(ports) for name, ports in _LOGIN_PORTS.items()}
     return sessions.join(talks, "pair", maintain_order="left").with_columns(
@@ -212,7 +218,7 @@ _LOGIN = Table(
         Column(
             "guesses",
             Kind.REAL,
-            f"New passwords that it stands for: at most {_MOST_GUESSES_A_CONNECTION} in SSH, where keys count as tries; "
+            f"New passwords that it stands for: at most {_MOST_GUESSES_A_CONNECTION} in SSH, where keys are tries; "
             f"{_UNREAD_WEB_GUESS} on the web if the password is not in the input",
         ),
         Column("repeated", Kind.FLAG, "The client has tried this account and password there before"),

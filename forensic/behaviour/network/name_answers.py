@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from forensic.behaviour.network.tabulation import ORIG, PORT, RESP, among, borrowed, is_filled, label_of, padded, tabulated
+from forensic.behaviour.network.tabulation import (
+    ORIG,
+    PORT,
+    RESP,
+    among,
+    borrowed,
+    is_filled,
+    label_of,
+    padded,
+    tabulated,
+)
 from forensic.tables.addresses import within
 from forensic.tables.columns import Column, Kind, Table
 
@@ -26,7 +36,9 @@ def _short_name(column: str) -> pl.Expr:
 def _link_answers(facts: Facts) -> pl.DataFrame | None:
     if not is_filled(facts, "dns"):
         return None
-    dns = padded(facts, "dns", "ts", "frame", "vlan", ORIG, RESP, PORT, "qtype", "opcode", "query", "answers", "answered_by")
+    dns = padded(
+        facts, "dns", "ts", "frame", "vlan", ORIG, RESP, PORT, "qtype", "opcode", "query", "answers", "answered_by"
+    )
     port = pl.col(PORT)
     is_answer = pl.col("qtype").is_in(_ADDRESS_TYPES) & pl.col("answers").is_not_null()
     dns = dns.filter(port.is_in([_LLMNR, _NETBIOS]), is_answer, pl.col("opcode").fill_null(0) == 0)
@@ -61,7 +73,9 @@ def _rival_answers(facts: Facts) -> pl.DataFrame | None:
         return None
     names = ("ts", "frame", ORIG, RESP, PORT, "uid", "trans_id", "query", "answers", "answered_by_mac", "conflicting")
     dns = padded(facts, "dns", *names).filter(pl.col(PORT) == _DNS)
-    dns = dns.filter(among("uid", dns["uid"].filter(dns["conflicting"])), pl.col("answers").is_not_null() | "conflicting")
+    dns = dns.filter(
+        among("uid", dns["uid"].filter(dns["conflicting"])), pl.col("answers").is_not_null() | "conflicting"
+    )
     addresses = pl.col("answers").list.filter(pl.element().str.contains(_IS_ADDRESS))
     dns = dns.with_columns(addresses=addresses.fill_null([])).with_columns(given=pl.col("addresses").list.first())
     dns = dns.with_columns(is_local=within(dns["given"], facts.local_networks))
@@ -76,12 +90,16 @@ def _rival_answers(facts: Facts) -> pl.DataFrame | None:
         return pl.when(is_late).then(column).otherwise(first), pl.when(is_late).then(first).otherwise(column)
 
     (mac, other_mac), (given, other) = odd_and_other("answered_by_mac"), odd_and_other("given")
-    return both.filter(pl.col("addresses").list.set_intersection("addresses_first").list.len() == 0).with_columns(
-        given=given,
-        other=other,
-        src_mac=pl.when(mac != other_mac).then(mac),
-        points_inside=pl.col("is_local") != pl.col("is_local_first"),
-    ).drop_nulls("given")
+    return (
+        both.filter(pl.col("addresses").list.set_intersection("addresses_first").list.len() == 0)
+        .with_columns(
+            given=given,
+            other=other,
+            src_mac=pl.when(mac != other_mac).then(mac),
+            points_inside=pl.col("is_local") != pl.col("is_local_first"),
+        )
+        .drop_nulls("given")
+    )
 
 
 _LINK_ANSWER = Table(

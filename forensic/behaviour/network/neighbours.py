@@ -49,7 +49,10 @@ def _messages(facts: Facts) -> pl.DataFrame | None:
         parts.append(arp.select(*_SHARED, asks=pl.col("operation") == "request", to_all=to_all))
     if is_filled(facts, "icmp", "type", "target", "sender_mac"):
         icmp = padded(facts, "icmp", "ts", "frame", "vlan", "sender_mac", "sender", "receiver", "type", "target")
-        icmp, asks = icmp.filter(icmp["type"].is_between(_SOLICITATION, _ADVERTISEMENT)), pl.col("type") == _SOLICITATION
+        icmp, asks = (
+            icmp.filter(icmp["type"].is_between(_SOLICITATION, _ADVERTISEMENT)),
+            pl.col("type") == _SOLICITATION,
+        )
         if icmp.height:
             discovery = icmp.select(
                 *("ts", "frame", "vlan", pl.col("sender_mac").alias("src_mac"), "sender_mac"),
@@ -86,7 +89,8 @@ def _with_manners(messages: pl.DataFrame) -> pl.DataFrame:
     asked_at, asked = (pl.when(_ASKS).then(name).forward_fill() for name in ("ts", "question"))
     was_asked = (asked == pl.col("question")) & (pl.col("ts") - asked_at <= _LONGEST_WAIT)
     manners = {
-        "announcement": pl.col("to_all") & ((pl.col("sender_ip") == pl.col("target_ip")) | (~_ASKS & ~was_asked.fill_null(False))),
+        "announcement": pl.col("to_all")
+        & ((pl.col("sender_ip") == pl.col("target_ip")) | (~_ASKS & ~was_asked.fill_null(False))),
         "request": _ASKS & pl.col("to_all"),
         "poll": _ASKS,
         "answer": was_asked,
@@ -130,7 +134,9 @@ def _claims(facts: Facts) -> pl.DataFrame | None:
     uses = uses.filter(pl.col("pushed").is_null() | (ts < pl.col("pushed"))).sort("ts", pl.col("mac").cast(pl.String))
     owners = uses.filter(pl.col("mac") == pl.col("mac").first().over("place"))
     owners = owners.group_by("place").agg(owner=pl.first("mac"), owner_until=ts.max())
-    is_ipv4 = pl.col("sender_ip").cast(pl.String).str.contains(r"^\d+\.") & ~block_of("sender_ip").str.starts_with("169.254.")
+    is_ipv4 = pl.col("sender_ip").cast(pl.String).str.contains(r"^\d+\.") & ~block_of("sender_ip").str.starts_with(
+        "169.254."
+    )
     addresses = every.filter(among("sender_mac", claims["sender_mac"].unique())).unique(["sender_mac", "place"])
     addresses = addresses.group_by("lan", "sender_mac").agg(addresses=is_ipv4.sum())
     crossed = pushes.select(pl.struct("sender_mac", one="target_ip", other="sender_ip")).to_series()
@@ -182,7 +188,7 @@ _ADDRESS_CLAIM = Table(
         Column(
             "manner",
             Kind.LABEL,
-            "request (to all), poll (a request to one), answer, announcement (to all, unasked) or push (to one, unasked)",
+            "request (to all), poll (to one), answer, announcement (to all, unasked) or push (to one, unasked)",
         ),
         Column("second", Kind.COUNT, "`ts` in whole seconds, by which a burst counts once"),
         Column("owner", Kind.ADDRESS, "The first link address in the VLAN to use `sender_ip` in the ordinary way"),

@@ -43,7 +43,7 @@ def _servers(facts: Facts) -> pl.Series:
 
 
 def _roles(requests: pl.DataFrame) -> pl.DataFrame:
-    """A master repeats its reads or writes, and was at work from the start, as far as its own pauses allow one to tell."""
+    """A master repeats its reads or writes, and was at work from the start, give or take its own pauses."""
     again = pl.col("again") & (_WRITE | (pl.col("func_code") <= _LAST_READ))
     clients = requests.group_by(ORIG).agg(
         first=_TS.min(),

@@ -128,7 +128,9 @@ def _host_probes(facts: Facts) -> pl.DataFrame | None:
         )
         .collect()
     )
-    probes = tried.filter(pl.col("attempt").is_not_null()).join(hosts.drop("local_resp"), ["sweep", RESP], maintain_order="left")
+    probes = tried.filter(pl.col("attempt").is_not_null()).join(
+        hosts.drop("local_resp"), ["sweep", RESP], maintain_order="left"
+    )
     probed = pl.when(pl.col("proto") == "icmp").then(pl.lit("ping")).otherwise(pl.format("{}/{}", PORT, "proto"))
     return _described(probes, facts).with_columns(probed=probed)
 
