@@ -18,7 +18,7 @@ def binary_of(source: Path) -> Path:
 
 def rebuild_if_stale(package: Path = PACKAGE) -> None:
     checkout = package.parent
-    if not (checkout / "setup.py").exists() or not (checkout / "rules").is_dir():
+    if not (checkout / "setup.py").exists() or (package / "rules").is_dir():
         return
     stamp = checkout / "build" / f"sources{EXTENSION_SUFFIXES[0]}.txt"
     sources = compiled_sources(package)

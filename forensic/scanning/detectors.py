@@ -8,6 +8,7 @@ from forensic.behaviour.locality import PRIVATE_NETWORKS
 from forensic.behaviour.mesh import unjudged_relays
 from forensic.findings import Judgement
 from forensic.misuse.engine import judge
+from forensic.misuse.indicators import judge_indicators, load_indicators
 from forensic.misuse.loading import load_rules
 from forensic.scanning.options import Engine, ScanOptions
 from forensic.tables.case import Case
@@ -22,9 +23,10 @@ class Detectors:
     def __init__(self, options: ScanOptions) -> None:
         self.options = options
         self.rules = load_rules(options.rules)
+        self._indicators = load_indicators(options.indicators) if options.indicators else None
         self._allowances = [parse_allowance(entry.text, entry.origin) for entry in options.allow]
         words = [(rule.credit.name, rule.credit.id, rule.presentation.behaviour) for rule in self.rules.rules]
-        check_rule_words(self._allowances, [word for names in words for word in names])
+        check_rule_words(self._allowances, ["indicator", *(word for names in words for word in names)])
 
     def facts_of(self, case: Case) -> Facts:
         case = narrowed(case, self.options.since, self.options.until)
@@ -34,6 +36,9 @@ class Detectors:
         options, facts = self.options, self.facts_of(case)
         uses_rules = options.engine is not Engine.ANOMALY
         signatures = judge(self.rules, facts) if uses_rules else Judgement()
+        if self._indicators:
+            listed = judge_indicators(self._indicators, facts)
+            signatures = Judgement(signatures.findings + listed.findings, signatures.notes + listed.notes)
         machines = find_machines(facts)
         found = signatures.findings
         findings = not_allowed(found, self._allowances, machines)

@@ -28,5 +28,5 @@ def export_case(
     case = seal(facts.case, detectors.rules)
     if added := [facts.column("conn", name) for name in _ADDED_TO_CONN if facts.has("conn", name)]:
         case = Case(case.tables | {"conn": case.tables["conn"].with_columns(added)}, case.health)
-    save_case(case, folder, form)
+    save_case(case, folder, form, inputs=inputs)
     return case
