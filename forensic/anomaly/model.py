@@ -16,6 +16,7 @@ from forensic.errors import InputError
 
 FORMAT = "sshids-model"
 VERSION = 1
+MAX_CLASSES = 100
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ def load_model(path: Path) -> Model:
 
 def _read(fields: Fields) -> Model:
     classes, encoding = fields.names("classes"), Encoding.read(fields)
-    require(len(classes) >= 2, "it has fewer than two classes")
+    require(2 <= len(classes) <= MAX_CLASSES, "it has fewer than two classes, or too many")
     width = len(encoding.features)
     projection = Projection.read(fields.part("projection"), width) if fields.has("projection") else None
     return Model(

@@ -2,6 +2,7 @@
 
 import base64
 import math
+import re
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -11,6 +12,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Plain = dict[str, Any]
 Value = TypeVar("Value")
+
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+"""Control codes, direction overrides and lone surrogates: a model's names are shown in reports."""
 
 
 class DamagedModelError(ValueError):
@@ -51,7 +55,9 @@ class Fields:
 
     def names(self, key: str) -> tuple[str, ...]:
         names = self.get(key, list)
-        require(all(type(name) is str and name.isprintable() for name in names), f"'{key}' is not a list of names")
+        require(
+            all(type(name) is str and not _UNSAFE.search(name) for name in names), f"'{key}' is not a list of names"
+        )
         require(len(set(names)) == len(names), f"'{key}' repeats a name")
         return tuple(names)
 

@@ -9,10 +9,18 @@ import polars as pl
 from forensic.anomaly.plain import Fields, Floats, Plain, pack, require
 from forensic.errors import InputError
 
+MAX_FEATURES = 2000
+
 
 def folded(text: pl.Expr) -> pl.Expr:
-    """Text without regard to letter case or spacing. Blank is missing."""
-    tidy = text.cast(pl.String).str.replace_all(r"[\s\p{C}]+", " ").str.strip_chars().str.to_lowercase()
+    """Text without regard to letter case, spacing or how an accent is encoded. Blank is missing."""
+    tidy = (
+        text.cast(pl.String)
+        .str.normalize("NFKC")
+        .str.replace_all(r"[\s\p{C}]+", " ")
+        .str.strip_chars()
+        .str.to_lowercase()
+    )
     return pl.when(tidy != "").then(tidy)
 
 
@@ -55,7 +63,7 @@ class Encoding:
     @classmethod
     def read(cls, fields: Fields) -> "Encoding":
         features, categories = fields.names("features"), fields.part("categories")
-        require(features, "it has no features")
+        require(0 < len(features) <= MAX_FEATURES, "it has no features, or too many")
         require(set(categories.plain) <= set(features), "'categories' names an unknown feature")
         return cls(features, {name: categories.names(name) for name in categories.plain})
 

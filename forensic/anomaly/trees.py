@@ -6,8 +6,6 @@ from numpy.typing import NDArray
 from forensic.anomaly import tree_walk
 from forensic.anomaly.plain import Fields, Floats, Plain, pack, require
 
-MAX_FEATURES = 32_000
-"""A node holds its feature in 15 bits."""
 BLOCK_ROWS = 4096
 
 

@@ -121,4 +121,4 @@ def _gigabytes(rows: int, features: int, trees: int) -> float:
     It takes the data and the finished trees from the limit, and the rest decides how many nodes a tree may have.
     """
     data, finished, histograms = rows * (2 * features + 20), trees * 50_000, TREE_NODES * features * 30_000
-    return 1.2 * (data + finished + histograms) / 1e9
+    return 1.2 * (data + finished + min(histograms, 2e9)) / 1e9

@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from forensic.anomaly.model import MAX_CLASSES
 from forensic.anomaly.plain import Floats
-from forensic.anomaly.preparation import Encoding, folded, holds_numbers
-from forensic.anomaly.trees import MAX_FEATURES
+from forensic.anomaly.preparation import MAX_FEATURES, Encoding, folded, holds_numbers
 from forensic.errors import InputError
 
 Codes = NDArray[np.intp]
@@ -21,7 +21,6 @@ UNLABELLED = -1
 NORMAL = 0
 NORMAL_NAMES = ("normal", "benign", "clean", "0", "false", "no", "none")
 NO_LABEL = ["-", "?", "na", "n/a", "#n/a", "nan", "null", "unlabelled", "unlabeled"]
-MAX_CLASSES = 100
 MAX_CATEGORIES = 1000
 
 

@@ -55,7 +55,8 @@ sys.modules.update(dict.fromkeys(["sklearn", "scipy", "perpetual", "pyswarms"]))
 import polars
 from forensic.anomaly.model import load_model
 folder = pathlib.Path(sys.argv[1])
-print(json.dumps([load_model(folder / kind).score(polars.read_parquet(folder / "table")).tolist() for kind in {list(KINDS)}]))
+table = polars.read_parquet(folder / "table")
+print(json.dumps([load_model(folder / kind).score(table).tolist() for kind in {list(KINDS)}]))
 """
     scores = json.loads(subprocess.check_output([sys.executable, "-c", script, tmp_path]))
     np.testing.assert_allclose(scores, [trained(kind).score(TABLE) for kind in KINDS], atol=1e-9)

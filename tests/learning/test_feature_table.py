@@ -37,6 +37,7 @@ def read(tmp_path):
         CLEAN + "rate,service,label\n",
         ' rate , service , LABEL \n 1.5 ,http, Normal\n2E3,"dns","PORT  Scan "\nN/A,ssh,?\n',
         ",rate,service,label,rate\n0,1.5,http,normal,1.5\n1,2000,dns,port scan,2000\n2,,ssh,,\n",
+        CLEAN.replace("scan", "\uff53can"),
         gzip.compress(CLEAN.encode()),
     ],
 )
