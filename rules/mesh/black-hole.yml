@@ -11,7 +11,7 @@ falsepositives:
   - A relay that sends some packets on by a cable or a second radio
 logsource: {product: sshids, service: relay_loss}
 detection:
-  total: {loss_percent|gte: 95, episodes|gte: 5, excess_percent|gte: 25}
+  total: {loss_percent|gte: 95, episodes|gte: 4, excess_percent|gte: 25}
   condition: total
 sshids:
   behaviour: black-hole

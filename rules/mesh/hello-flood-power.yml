@@ -9,8 +9,8 @@ falsepositives:
   - An obstacle that was taken away
 logsource: {product: sshids, service: signal_step}
 detection:
-  lasting: {rise|gte: 8, above_past|gte: 8}
-  sharp: {clarity|gte: 5}
+  lasting: {rise|gte: 8, abruptness|gte: 0.75, above_past|gte: 8}
+  sharp: {clarity|gte: 6}
   nothing_moves: {clarity|gte: 2, peer_drift|lte: 2}
   condition: lasting and (sharp or nothing_moves)
 sshids:
@@ -20,5 +20,5 @@ sshids:
   summary: >-
     Its signal jumped from {before} to {after} dBm and stayed there, while its neighbours' did not
   examples:
-    match: {node: 10.0.0.1, before: -77, after: -62, rise: 15, above_past: 15, clarity: 9, peer_drift: 0}
-    no_match: {node: 10.0.0.1, before: -69, after: -55, rise: 14, above_past: 16, clarity: 3, peer_drift: 4}
+    match: {node: 10.0.0.1, before: -77, after: -62, rise: 15, abruptness: 1, above_past: 15, clarity: 9, peer_drift: 0}
+    no_match: {node: 10.0.0.1, before: -69, after: -55, rise: 9, abruptness: 0.6, above_past: 16, clarity: 3, peer_drift: 4}

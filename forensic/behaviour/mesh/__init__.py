@@ -42,12 +42,17 @@ def unjudged_relays(facts: Facts) -> list[str]:
     return [f"Mesh relays not judged, as gateways, sinks or out of earshot: {unjudged.height:,} ({named})."]
 
 
-def _derived(table: Table, module: str) -> DerivedTable:
-    """The module has a function with the table's name."""
+def _has(facts: Facts, subject: str) -> bool:
+    tables = facts.case.tables
+    return bool(tables["radio"].height if subject == "radio" else (tables["routing"]["protocol"] == subject).any())
+
+
+def _derived(table: Table, module: str, subject: str | None = None) -> DerivedTable:
+    """The module has a function with the table's name. Without its subject, radio or a protocol, the table is empty."""
 
     def compute(facts: Facts) -> pl.DataFrame:
         schema = schema_of(table)
-        if not has_mesh(facts):
+        if not has_mesh(facts) or (subject and not _has(facts, subject)):
             return pl.DataFrame(schema=schema)
         rows = getattr(import_module(f"{__name__}.{module}"), table.name)(facts)
         order = [name for name, kind in schema.items() if not kind.is_nested()]
@@ -58,18 +63,18 @@ def _derived(table: Table, module: str) -> DerivedTable:
 
 TABLES = (
     _derived(schemas.MESH_ADDRESS, "nodes"),
-    _derived(schemas.MESH_LINK, "reach"),
-    _derived(schemas.RELAYING, "relaying"),
-    _derived(schemas.RELAY_LOSS, "losses"),
+    _derived(schemas.MESH_LINK, "reach", "radio"),
+    _derived(schemas.RELAYING, "relaying", "radio"),
+    _derived(schemas.RELAY_LOSS, "losses", "radio"),
     _derived(schemas.MESH_CONTROL, "control"),
-    _derived(schemas.MESH_REACH, "reach"),
-    _derived(schemas.SIGNAL_STEP, "signal"),
-    _derived(schemas.MESH_SOURCE, "sources"),
+    _derived(schemas.MESH_REACH, "reach", "radio"),
+    _derived(schemas.SIGNAL_STEP, "signal", "radio"),
+    _derived(schemas.MESH_SOURCE, "sources", "radio"),
     _derived(schemas.MESH_PERIOD, "periods"),
-    _derived(schemas.RPL_ROOT, "rpl"),
-    _derived(schemas.RANK_CLAIM, "rpl"),
-    _derived(schemas.VERSION_CLAIM, "rpl"),
-    _derived(schemas.ROUTE_CLAIM, "aodv"),
+    _derived(schemas.RPL_ROOT, "rpl", "rpl"),
+    _derived(schemas.RANK_CLAIM, "rpl", "rpl"),
+    _derived(schemas.VERSION_CLAIM, "rpl", "rpl"),
+    _derived(schemas.ROUTE_CLAIM, "aodv", "aodv"),
     _derived(schemas.BORROWED_NAME, "spoofing"),
-    _derived(schemas.DISOWNED_STATE, "spoofing"),
+    _derived(schemas.DISOWNED_STATE, "spoofing", "ospf"),
 )

@@ -39,14 +39,14 @@ def route_claim(facts: Facts) -> pl.LazyFrame:
     doubts = words.filter(is_request, pl.col("hops") == 0, ~pl.col("is_own")).select(
         "ts", "node", "destination", own_word="sequence"
     )
-    handled = table(facts, "forwarding").group_by("destination", node="relay").agg(pl.col("forwarded", "missing").sum())
+    handled = table(facts, "relaying").group_by("node", "destination").agg(pl.col("forwarded", "unexplained").sum())
     belied_by = (
         pl.when(pl.col("owners_word") <= pl.col("sequence") - _MARGIN)
         .then(pl.format("the destination itself then gave {}", "owners_word"))
         .when(pl.col("own_word") <= pl.col("sequence") - _MARGIN)
         .then(pl.lit("it then went looking for that route itself"))
-        .when(pl.col("forwarded") == 0, pl.col("missing") >= _LEAST_SWALLOWED, pl.col("hops") <= 1)
-        .then(pl.format("it then sent on none of {} packets", "missing"))
+        .when(pl.col("forwarded") == 0, pl.col("unexplained") >= _LEAST_SWALLOWED, pl.col("hops") <= 1)
+        .then(pl.format("it then sent on none of {} packets", "unexplained"))
     )
     return (
         claims.join_asof(owners, on="ts", by="destination", strategy="forward", tolerance=_SOON, check_sortedness=False)

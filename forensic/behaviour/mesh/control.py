@@ -5,12 +5,13 @@ import polars as pl
 from forensic.behaviour.facts import Facts
 from forensic.behaviour.mesh.matching import around, marked
 from forensic.behaviour.mesh.nodes import MINUTE, PERIOD, messages, table, with_node
+from forensic.behaviour.mesh.rpl import ALL_RPL_NODES
 
 # Messages in a period at ordinary timer settings. A faster network shows in its peers.
 _ALLOWED = {
     ("aodv", "hello"): 10,
     ("aodv", "request"): 10,
-    ("olsr", "hello"): 6,
+    ("olsr", "hello"): 5,
     ("babel", "hello"): 10,
     ("ospf", "hello"): 10,
     ("batman", "hello"): 20,
@@ -31,7 +32,7 @@ def mesh_control(facts: Facts) -> pl.LazyFrame:
     routing = messages(facts).collect().lazy()
     # A unicast DIO is a probe or an answer.
     spoken = routing.filter(
-        pl.col("kind").is_in(["hello", "dis"]) | ((pl.col("kind") == "dio") & (pl.col("receiver") == "ff02::1a"))
+        pl.col("kind").is_in(["hello", "dis"]) | ((pl.col("kind") == "dio") & (pl.col("receiver") == ALL_RPL_NODES))
     )
     begun = pl.concat(
         [spoken.select("ts", "frame", *_KIND, *_LINK, is_absent=False), _requests(routing, facts)], how="diagonal"
@@ -72,11 +73,10 @@ def _requests(routing: pl.LazyFrame, facts: Facts) -> pl.LazyFrame:
     """Each AODV request once, charged to the node that first sent it or, if that was not heard, to its origin."""
     aodv = routing.filter(pl.col("protocol") == "aodv")
     is_first_hop = pl.col("hops") == 0
+    is_first_heard = (~is_first_hop.any() & (pl.col("frame") == pl.col("frame").min())).over("origin", "serial")
     requests = (
         with_node(aodv.filter(pl.col("kind") == "request"), facts, "origin", "originator")
-        .filter(
-            is_first_hop | (~is_first_hop.any() & (pl.col("frame") == pl.col("frame").min())).over("origin", "serial")
-        )
+        .filter(is_first_hop | is_first_heard)
         .with_columns(node=pl.when(is_first_hop).then("node").otherwise("originator"))
     )
     known = pl.concat(

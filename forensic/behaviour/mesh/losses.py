@@ -4,19 +4,24 @@ import polars as pl
 
 from forensic.behaviour.facts import Facts
 from forensic.behaviour.mesh.matching import around, marked
-from forensic.behaviour.mesh.nodes import PERIOD, table
+from forensic.behaviour.mesh.nodes import PERIOD, messages, table
 
 _CONFIDENCE = 2.33  # standard deviations: 99%, one-sided
 _LONGEST_LULL = 60  # packets forwarded in a row, beyond which the loss before and after are separate stretches
-_SECOND_OF_A_RUN = 0.5  # of an episode
-_SECOND_UNDER_STRAIN = 0.2
+_LONGEST_LULL_SECONDS = 30
+# What a further second of an unbroken run counts for, in episodes.
+_SECOND_OF_A_RUN = 0.5
+_SECOND_WITHOUT_AN_ERROR = 1.0  # an AODV relay that has no route must say so
+# Discounts.
+_UNDER_STRAIN = 0.3  # congestion anywhere loses routing updates, and routes far away expire
+_ON_A_SENSOR = 0.6  # whose queue of a few packets overflows without a sign
 _LEAST_FOR_A_PEER = 10  # packets judged
 _SAMPLE_FRAMES = 10
 _FLOW = ("source", "destination")
 
 
 def relay_loss(facts: Facts) -> pl.LazyFrame:
-    seconds = _weighed(table(facts, "relaying"))
+    seconds = _weighed(facts).collect().lazy()
     one_flow = _stretches(seconds, "node", *_FLOW).with_columns(
         scope=pl.format("packets from {} to {}", *_FLOW), weight=0.7
     )
@@ -35,21 +40,24 @@ def relay_loss(facts: Facts) -> pl.LazyFrame:
     )
 
 
-def _weighed(seconds: pl.LazyFrame) -> pl.LazyFrame:
+def _weighed(facts: Facts) -> pl.LazyFrame:
     """One lost route loses many packets in a row, of several flows, so they are not so many proofs."""
-    # Congestion anywhere loses routing updates, and routes far away expire for want of them.
-    strained = around(seconds.filter(pl.col("excuse") == "congestion").select("ts"), PERIOD, 1).select(period="ts")
-    seconds = marked(seconds.with_columns(period=pl.col("ts").dt.truncate(PERIOD)), strained, "strained")
+    seconds = table(facts, "relaying").with_columns(period=pl.col("ts").dt.truncate(PERIOD))
+    congested = around(seconds.filter(pl.col("excuse") == "congestion").select("ts"), PERIOD, 1)
+    seconds = marked(seconds, congested.select(period="ts"), "strained")
+    seconds = marked(seconds, messages(facts, "aodv").select("node"), "reports_breaks")
+    sensors = table(facts, "radio").filter(pl.col("medium") == "802.15.4").select(node="station")
     lossy = pl.col("unexplained") > 0
-    run_goes_on = pl.when("strained").then(_SECOND_UNDER_STRAIN).otherwise(_SECOND_OF_A_RUN)
+    run_goes_on = pl.when("reports_breaks").then(_SECOND_WITHOUT_AN_ERROR).otherwise(_SECOND_OF_A_RUN)
+    run_goes_on *= pl.when(pl.col("strained") & ~pl.col("is_sensor")).then(_UNDER_STRAIN).otherwise(1)
+    episodes = lossy * pl.max_horizontal("runs", run_goes_on / lossy.sum().over("ts", "node").clip(1).sqrt())
     return (
-        seconds.sort("ts", "node", *_FLOW)
+        marked(seconds, sensors, "is_sensor")
         .with_columns(
             judged=(pl.col("forwarded") + pl.col("unexplained")) * pl.col("excuse").is_null(),
-            episodes=lossy * pl.max_horizontal("runs", run_goes_on / lossy.sum().over("ts", "node").clip(1).sqrt()),
+            episodes=episodes * pl.when("is_sensor").then(_ON_A_SENSOR).otherwise(1),
         )
-        .collect()
-        .lazy()
+        .sort("ts", "node", *_FLOW)
     )
 
 
@@ -62,7 +70,7 @@ def _stretches(seconds: pl.LazyFrame, *keys: str) -> pl.LazyFrame:
     quiet_seconds = (
         pl.when(lossy).then("ts").backward_fill() - pl.when(lossy).then("ts").forward_fill().shift()
     ).dt.total_seconds()
-    continues = ((lull <= _LONGEST_LULL) | (quiet_seconds <= 30)).fill_null(False)
+    continues = ((lull <= _LONGEST_LULL) | (quiet_seconds <= _LONGEST_LULL_SECONDS)).fill_null(False)
     return (
         seconds.filter(lossy.any().over(keys))
         .with_columns(continues=continues.over(keys))

@@ -33,8 +33,9 @@ def messages(facts: Facts, *protocols: str) -> pl.LazyFrame:
 
 
 def is_first_hand() -> pl.Expr:
-    """Whether a message's transmitter is its IP source. Some AODV stacks route their unicasts onward."""
-    return (pl.col("protocol") != "aodv") | (pl.col("dst_mac") == "ff:ff:ff:ff:ff:ff")
+    """Whether a message's transmitter is surely its IP source. A unicast may have been routed."""
+    is_on_link = pl.col("receiver").cast(pl.String).str.contains(r"^(224\.|ff02:|fe80:)")
+    return (pl.col("dst_mac") == "ff:ff:ff:ff:ff:ff").fill_null(False) | is_on_link
 
 
 def owners_of(uses: pl.LazyFrame, *scope: str | pl.Expr) -> pl.LazyFrame:

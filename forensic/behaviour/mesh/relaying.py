@@ -7,8 +7,10 @@ import polars as pl
 from forensic.behaviour.facts import Facts
 from forensic.behaviour.mesh.matching import around, either_side, marked
 from forensic.behaviour.mesh.nodes import messages, table, with_node
+from forensic.behaviour.mesh.rpl import ALL_RPL_NODES, INFINITE_RANK
 
 _NEARBY = timedelta(seconds=1), 2  # the seconds either side of a sign of trouble
+_REJOINING = timedelta(seconds=1), 15
 _LEAST_CONGESTED_DELAY_US = 100_000
 _CONGESTED_AGAINST_USUAL = 4
 _PROOF_OF_RELAYING = 3  # packets
@@ -31,12 +33,13 @@ def relaying(facts: Facts) -> pl.LazyFrame:
     rows = marked(rows, around(_congested(transit), *_NEARBY), "congested")
     rows = marked(rows, _held_up(transit, facts), "searching")
     rows = marked(rows, around(_route_breaks(facts), *_NEARBY), "broken")
+    rows = marked(rows, around(_detached(facts), *_REJOINING), "detached")
     excuse = (
         pl.when(~pl.col("observable"))
         .then(pl.lit("not-observable"))
         .when("congested")
         .then(pl.lit("congestion"))
-        .when(pl.col("searching") | pl.col("broken"))
+        .when(pl.col("searching") | pl.col("broken") | pl.col("detached"))
         .then(pl.lit("route-break"))
     )
     return (
@@ -86,6 +89,13 @@ def _route_breaks(facts: Facts) -> pl.LazyFrame:
     errors = aodv.filter(pl.col("kind") == "error").select("ts", "node", destination="listed").explode("destination")
     repairs = aodv.filter(pl.col("kind") == "request", pl.col("hops") == 0).select("ts", "node", destination="target")
     return pl.concat([errors.cast({"destination": pl.Categorical}), repairs])
+
+
+def _detached(facts: Facts) -> pl.LazyFrame:
+    """An RPL relay says that it has no parent."""
+    is_poison = (pl.col("kind") == "dio") & (pl.col("metric") == INFINITE_RANK)
+    is_lost = (pl.col("kind") == "dis") & (pl.col("receiver") == ALL_RPL_NODES)
+    return messages(facts, "rpl").filter(is_poison | is_lost).select("ts", "node")
 
 
 def _observable(transit: pl.LazyFrame, facts: Facts) -> pl.LazyFrame:

@@ -9,8 +9,10 @@ from forensic.behaviour.facts import Facts
 from forensic.behaviour.mesh.matching import either_side
 from forensic.behaviour.mesh.nodes import messages, table, with_node
 
+ALL_RPL_NODES = "ff02::1a"
+INFINITE_RANK = 0xFFFF
+
 _DEFAULT_STEP = 256
-_INFINITE_RANK = 0xFFFF
 _RECENT_CLAIMS = 5
 
 
@@ -56,7 +58,7 @@ def rank_claim(facts: Facts) -> pl.LazyFrame:
         declared.median().over("dodag"),
         _DEFAULT_STEP,
     )
-    claims = _with_root(facts).filter(pl.col("rank") < _INFINITE_RANK).with_columns(step=step).collect().lazy()
+    claims = _with_root(facts).filter(pl.col("rank") < INFINITE_RANK).with_columns(step=step).collect().lazy()
     lowest = claims.group_by("dodag", "node").agg(pl.col("rank").min()).sort("rank", "node")
     best_two = lowest.group_by("dodag").agg(
         leader=pl.col("node").first(), best=pl.col("rank").first(), second=pl.col("rank").slice(1, 1).first()

@@ -112,6 +112,7 @@ SIGNAL_STEP = Table(
         Column("before", Kind.SMALL, "The median level before, in dBm"),
         Column("after", Kind.SMALL, "The median level after"),
         Column("rise", Kind.REAL, "The abrupt part of the rise, in dB, less any that its peers shared"),
+        Column("abruptness", Kind.REAL, "That, as a share of the whole rise"),
         Column("clarity", Kind.REAL, "The rise, over the level's scatter on either side"),
         Column("peer_drift", Kind.REAL, "How much the typical station's level wanders, in dB: little, if none moves"),
         Column("above_past", Kind.REAL, "The level after, less the node's median up to then"),

@@ -7,7 +7,7 @@ from forensic.behaviour.mesh.matching import marked
 from forensic.behaviour.mesh.nodes import messages, table
 
 _PLATEAU = 15  # seconds with a reading, on each side
-_EDGE = 3
+_EDGE = 2
 _LONGEST_PLATEAU = 60  # seconds
 _LEAST_RISE = 5  # dB
 _LEAST_SCATTER = 0.5
@@ -38,7 +38,11 @@ def signal_step(facts: Facts) -> pl.LazyFrame:
         .filter((pl.col("end") - pl.col("since")).dt.total_seconds() <= 2 * _LONGEST_PLATEAU)
         .with_columns(rise=pl.min_horizontal(change, pl.col("edge_after") - pl.col("edge_before")) - shared)
         .filter(pl.col("rise") >= _LEAST_RISE)
-        .with_columns(clarity=pl.col("rise") / scatter, above_past=pl.col("after") - pl.col("past"))
+        .with_columns(
+            abruptness=pl.col("rise") / change,
+            clarity=pl.col("rise") / scatter,
+            above_past=pl.col("after") - pl.col("past"),
+        )
         .with_columns(step=(pl.col("since") > pl.col("ts").shift()).fill_null(False).cum_sum().over("node"))
         .sort("clarity", "frame")
         .unique(["node", "step"], keep="last")

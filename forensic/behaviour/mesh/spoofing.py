@@ -3,32 +3,33 @@
 import polars as pl
 
 from forensic.behaviour.facts import Facts
-from forensic.behaviour.mesh.nodes import is_first_hand, messages, owners_of
+from forensic.behaviour.mesh.nodes import is_first_hand, messages, owners_of, table
 
 _NEW_STATE = 3590  # seconds left to live. After a restart a router also replaces its old advertisements
 _FIGHT_BACK = "10s"
+_LINK = ("protocol", "vlan", "is_ipv6")
 
 
 def borrowed_name(facts: Facts) -> pl.LazyFrame:
-    routing = messages(facts).filter(pl.col("src_mac").is_not_null(), is_first_hand())
-    hop_by_hop = routing.filter(
-        (pl.col("protocol") != "rpl") | pl.col("sender").cast(pl.String).str.starts_with("fe80:")
+    routing = (
+        table(facts, "routing")
+        .filter(pl.col("src_mac").is_not_null(), is_first_hand())
+        .with_columns(
+            pl.col("vlan").fill_null(-1), node="src_mac", is_ipv6=pl.col("sender").cast(pl.String).str.contains(":")
+        )
     )
-    return pl.concat(_borrowed(hop_by_hop, name) for name in ("router", "sender")).unique(
-        ["frame", "node"], keep="first"
-    )
+    borrowed = (_borrowed(routing, column) for column in ("router", "sender"))
+    return pl.concat(borrowed).unique("frame", keep="first", maintain_order=True)
 
 
 def _borrowed(routing: pl.LazyFrame, column: str) -> pl.LazyFrame:
-    uses = routing.select("ts", "frame", "node", "protocol", pl.col("vlan").fill_null(-1), name=column).drop_nulls()
-    owners = owners_of(uses, "protocol", "vlan")
-    own_use = uses.join(owners, on=["node", "name"], how="semi").group_by("node", "name", "protocol", "vlan")
-    spans = own_use.agg(first=pl.col("frame").min(), last=pl.col("frame").max()).collect().lazy()
-    link = ["protocol", "vlan"]
-    rows = uses.join(spans.rename({"node": "owner"}), on=["name", *link]).filter(pl.col("node") != pl.col("owner"))
-    rows = rows.join(spans, on=["node", *link], suffix="_own")
+    uses = routing.select("ts", "frame", "node", *_LINK, name=column).drop_nulls()
+    own_use = uses.join(owners_of(uses, *_LINK), on=["node", "name"], how="semi")
+    owners = own_use.group_by("node", "name", *_LINK).agg(last=pl.col("frame").max()).collect().lazy()
+    rows = uses.join(owners.rename({"node": "owner"}), on=["name", *_LINK]).filter(pl.col("node") != pl.col("owner"))
+    rows = rows.join(owners, on=["node", *_LINK], suffix="_own")
     # An address that changes hands is no theft: both must go on under their own names.
-    overlaps = (pl.col("last") > pl.col("frame").min()) & (pl.col("last_own") > pl.col("frame").min())
+    overlaps = pl.min_horizontal("last", "last_own") > pl.col("frame").min()
     return rows.filter(overlaps.over("node", "name")).select("ts", "frame", "node", "protocol", "name", "owner")
 
 

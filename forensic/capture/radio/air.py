@@ -17,7 +17,7 @@ from cython.cimports.forensic.capture.radio.hop import (
 )
 from cython.cimports.forensic.capture.radio.ledger import Ledger
 from cython.cimports.forensic.capture.radio.lowpan import Lowpan
-from cython.cimports.forensic.capture.radio.stations import Stations
+from cython.cimports.forensic.capture.radio.stations import Station, Stations
 from cython.cimports.forensic.capture.radio.wifi import unwrap_wifi
 from cython.cimports.forensic.capture.radio.wpan import is_wpan, unwrap_wpan
 from cython.cimports.forensic.capture.wire import Int, first
@@ -25,6 +25,7 @@ from cython.cimports.libc.stdlib import free, llabs
 from cython.cimports.libc.string import memset
 
 _LONGEST_WIFI_FRAME = cython.declare(Int, SECOND // 70)  # 1,500 bytes at 1 Mb/s, and its acknowledgement
+_PROMPT = cython.declare(Int, SECOND // 1000)
 _MOST_FRAMES_BETWEEN = cython.declare(Int, 8)  # 802.15.4 sniffers' clocks are too coarse to go by
 _MOST_MONITORS = cython.declare(Int, 16)
 
@@ -105,7 +106,7 @@ class Air:
         number: Int = 0
         if hop.medium == WIFI:
             station = self._stations.at(self._stations.number(hop.receiver))
-            if llabs(packet.time - station.unanswered_at) <= _LONGEST_WIFI_FRAME:
+            if _is_in_time(station, llabs(packet.time - station.unanswered_at)):
                 number = station.unanswered
         elif packet.frame - self._by_sequence[hop.sequence & 255].frame <= _MOST_FRAMES_BETWEEN:
             number = self._by_sequence[hop.sequence & 255].number
@@ -121,3 +122,13 @@ def _is_repeat(heard: cython.pointer[Heard], hop: cython.pointer[Hop], time: Int
         heard.copies += 1
     longest: Int = 20 * SECOND if hop.receiver.size else 2 * SECOND
     return llabs(time - heard.time) <= longest and heard.copies < _MOST_MONITORS and sent - heard.sent < 128
+
+
+@cython.cfunc
+@cython.nogil
+def _is_in_time(station: cython.pointer[Station], delay: Int) -> cython.bint:
+    """Where frames are stamped as they end, acknowledgements follow at once, and a late one is for another frame."""
+    if delay > _LONGEST_WIFI_FRAME:
+        return False
+    station.promptness = min(station.promptness + 1, 64) if delay <= _PROMPT else max(station.promptness - 1, 0)
+    return delay <= _PROMPT or station.promptness < 8

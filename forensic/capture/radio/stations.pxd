@@ -13,6 +13,7 @@ ctypedef struct Station:
     Int waiting  # the latest frame to it since it last sent one
     Int unanswered  # its frame that an acknowledgement would now be for
     Int unanswered_at
+    Int promptness  # of the acknowledgements that it gets
     Int row  # plus one
     Int second
 
