@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import BinaryIO, cast
 
 _MAGIC_SIZE = 6
+_PIPE_SIZE = 1 << 16
 
 
 class _Replayed(io.RawIOBase):
@@ -18,8 +19,8 @@ class _Replayed(io.RawIOBase):
         return True
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        if not self._head:
-            return self._rest.readinto1(buffer)
+        # `readinto1` would wait on a quiet pipe while it held bytes, and Ctrl-C would lose them.
+        self._head = self._head or self._rest.read1(min(len(buffer), _PIPE_SIZE))
         size = min(len(buffer), len(self._head))
         buffer[:size], self._head = self._head[:size], self._head[size:]
         return size
@@ -91,6 +92,8 @@ def replayed(head: bytes, rest: BinaryIO) -> BinaryIO:
 def open_decompressed(file: BinaryIO) -> BinaryIO:
     """The stream's plain bytes. Read with `read1` or `readinto1` to get all that precedes a cut."""
     head = file.read(_MAGIC_SIZE)
-    whole = replayed(head, file)
+    if file.seekable():
+        file.seek(-len(head), io.SEEK_CUR)
+    whole = file if file.seekable() else replayed(head, file)
     opener = next((opener for magic, opener in _OPENERS.items() if head.startswith(magic)), None)
     return io.BufferedReader(opener(whole)) if opener else whole
