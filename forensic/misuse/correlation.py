@@ -14,9 +14,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from forensic.misuse.conditions import Condition, Join, Not
-from forensic.misuse.events import NULL, Events, Indices, codes_of
-from forensic.misuse.grouping import distinct_in_windows, number_pairs, order_by_group, sliding_windows
+from forensic.misuse.events import Events, Indices
 from forensic.misuse.rules import COUNTING, Correlation
+from forensic.tables.codes import NULL, codes_of
+from forensic.tables.grouping import distinct_in_windows, number_pairs, order_by_group, sliding_windows
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,14 @@
 """Wireshark display filters that select a finding's evidence. Only checked addresses and numbers go into one."""
 
-import re
-from collections.abc import Iterable
-from functools import lru_cache
-from ipaddress import ip_address
-
 import numpy as np
 
-from forensic.misuse.events import NULL, Field
+from forensic.misuse.events import Field
 from forensic.misuse.evidence import Distinct, Evidence
 from forensic.misuse.logsources import Origin
+from forensic.tables.codes import NULL
+from forensic.tables.filter_terms import MOST_VALUES, any_address, either, one_of
 from forensic.tables.schemas import TABLES
 
-_MOST_VALUES = 8
-_LINK_FIELDS = {2: "wpan.addr16", 6: "eth.addr", 8: "wpan.addr64"}
-_LINK_ADDRESS = re.compile(r"[0-9a-f]{2}(:[0-9a-f]{2})+")
 # Tables without endpoints: the column that tells their rows apart, and Wireshark's name for it.
 _OWN_FIELDS = {"arp": ("sender_mac", "arp.src.hw_mac"), "dhcp": ("mac", "dhcp.hw.mac_addr")}
 _PROTOCOLS = {"arp": "arp", "dhcp": "dhcp", "icmp": "(icmp || icmpv6)"}
@@ -35,18 +29,18 @@ def display_filters(evidence: Evidence, frames: list[Distinct], owner: Field) ->
             clauses.append([_PROTOCOLS[only]] * len(evidence))
         if only in _OWN_FIELDS:
             column, name = _OWN_FIELDS[only]
-            clauses.append([_addresses(each, name) for each in evidence.distinct(column, _MOST_VALUES)])
+            clauses.append([_addresses(each, name) for each in evidence.distinct(column, MOST_VALUES)])
         elif all(events.names("id.orig_h")):
             clauses += [
-                [_addresses(each) for each in evidence.distinct(end, _MOST_VALUES)] for end in ("id.orig_h", _peer)
+                [_addresses(each) for each in evidence.distinct(end, MOST_VALUES)] for end in ("id.orig_h", _peer)
             ]
             clauses.append(_ports(evidence))
         elif not tables & _OWN_FIELDS.keys():
-            clauses.append([_addresses(each) for each in evidence.distinct(owner, _MOST_VALUES)])
+            clauses.append([_addresses(each) for each in evidence.distinct(owner, MOST_VALUES)])
         if numbered:
             clauses.append(_frame_ranges(evidence))
     return [
-        _one_of("frame.number", sorted(frames[finding].first))
+        one_of("frame.number", sorted(frames[finding].first))
         if exact[finding]
         else " && ".join(dict.fromkeys(clause[finding] for clause in clauses if clause[finding]))
         for finding in range(len(evidence))
@@ -59,23 +53,7 @@ def _peer(origin: Origin) -> list[str]:
 
 
 def _addresses(addresses: Distinct, link_field: str | None = None) -> str:
-    by_field: dict[str | None, list[str]] = {}
-    for address in addresses.first:
-        field = _field_of(str(address))
-        by_field.setdefault(link_field or field if field == "eth.addr" or not link_field else None, []).append(address)
-    if not addresses.complete or None in by_field:
-        return ""
-    return _either([_one_of(str(field), sorted(some)) for field, some in by_field.items()])
-
-
-@lru_cache(maxsize=4096)
-def _field_of(address: str) -> str | None:
-    if _LINK_ADDRESS.fullmatch(address):
-        return _LINK_FIELDS.get(address.count(":") + 1)
-    try:
-        return None if "%" in address else {4: "ip.addr", 6: "ipv6.addr"}[ip_address(address).version]
-    except ValueError:
-        return None
+    return any_address(addresses.first, link_field) if addresses.complete else ""
 
 
 def _ports(evidence: Evidence) -> list[str]:
@@ -83,15 +61,15 @@ def _ports(evidence: Evidence) -> list[str]:
         return [""] * len(evidence)
     clauses = []
     for ports, protocols in zip(
-        evidence.distinct("id.resp_p", _MOST_VALUES), evidence.distinct("proto", 3), strict=True
+        evidence.distinct("id.resp_p", MOST_VALUES), evidence.distinct("proto", 3), strict=True
     ):
         names = ["tcp", "udp"] if protocols.has_null else sorted(protocols.first)
         if not {*protocols.first} <= {"tcp", "udp"}:
             clauses.append("")
         elif ports.complete:
-            clauses.append(_either([_one_of(f"{name}.port", sorted(map(int, ports.first))) for name in names]))
+            clauses.append(either([one_of(f"{name}.port", sorted(map(int, ports.first))) for name in names]))
         else:
-            clauses.append("" if protocols.has_null else _either(names))
+            clauses.append("" if protocols.has_null else either(names))
     return clauses
 
 
@@ -105,12 +83,3 @@ def _frame_ranges(evidence: Evidence) -> list[str]:
         "" if first == NULL else f"frame.number in {{{first}..{last}}}" if known else f"frame.number >= {first}"
         for first, last, known in zip(firsts, evidence.reduced(np.maximum, lasts).tolist(), bounded, strict=True)
     ]
-
-
-def _one_of(field: str, values: Iterable[object]) -> str:
-    texts = list(map(str, values))
-    return f"{field} == {texts[0]}" if len(texts) == 1 else f"{field} in {{{', '.join(texts)}}}"
-
-
-def _either(clauses: list[str]) -> str:
-    return clauses[0] if len(clauses) == 1 else f"({' || '.join(clauses)})"

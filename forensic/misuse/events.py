@@ -13,19 +13,9 @@ from numpy.typing import NDArray
 from forensic.behaviour.catalogue import SCHEMAS
 from forensic.behaviour.facts import Facts
 from forensic.misuse.logsources import Origin
+from forensic.tables.codes import NULL, codes_of
 
 Indices = NDArray[np.int64]
-NULL = np.iinfo(np.int64).min
-
-
-def codes_of(values: pl.Series) -> Indices:
-    """Numbers that are equal where the values are, and NULL for null. Integers and times stand for themselves."""
-    plain = values.to_physical()
-    if plain.dtype.is_integer() or plain.dtype == pl.Boolean:
-        codes = plain.cast(pl.Int64)
-        return (codes.fill_null(NULL) if codes.null_count() else codes).to_numpy()
-    hashes = values.hash().to_numpy().view(np.int64)
-    return np.where(values.is_null().to_numpy(), NULL, hashes) if values.null_count() else hashes
 
 
 class Columns:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forensic.misuse.correlation import as_numbers
-from forensic.misuse.events import NULL, Events, Field, Indices, codes_of
-from forensic.misuse.grouping import number_pairs, order_by_group
+from forensic.misuse.events import Events, Field, Indices
+from forensic.tables.codes import NULL, codes_of
+from forensic.tables.grouping import number_pairs, order_by_group
 
 
 @dataclass(frozen=True)

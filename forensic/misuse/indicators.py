@@ -12,12 +12,12 @@ from forensic.behaviour.web_fields import decoded
 from forensic.findings import Judgement, RuleCredit
 from forensic.misuse.correlation import Hits
 from forensic.misuse.events import Columns, Events
-from forensic.misuse.grouping import number_pairs
 from forensic.misuse.indicator_files import IPV4, bare_url, read_indicators
 from forensic.misuse.logsources import Origin
 from forensic.misuse.reporting import Report, findings_of
 from forensic.misuse.rules import Presentation
 from forensic.tables.addresses import as_numbers
+from forensic.tables.grouping import number_pairs
 from forensic.tables.schemas import TABLES
 
 _TEXT = pl.col("text")

@@ -13,13 +13,14 @@ from forensic.behaviour.catalogue import SCHEMAS
 from forensic.findings import MOST_FRAMES, MOST_TARGETS, Finding, Judgement, RuleCredit
 from forensic.misuse.correlation import Hits
 from forensic.misuse.display_filters import display_filters
-from forensic.misuse.events import NULL, Indices
+from forensic.misuse.events import Indices
 from forensic.misuse.evidence import Evidence
-from forensic.misuse.grouping import number_pairs
 from forensic.misuse.logsources import Origin
 from forensic.misuse.rules import STRENGTHS, Presentation
 from forensic.misuse.summaries import summarise
+from forensic.tables.codes import NULL
 from forensic.tables.columns import Kind
+from forensic.tables.grouping import number_pairs
 
 MOST_FINDINGS = 200  # for one rule
 MOST_DOMAINS = 20

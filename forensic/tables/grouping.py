@@ -1,4 +1,4 @@
-"""The loops under correlations and findings. Each is one pass, and costs next to nothing on a few rows."""
+"""The loops that group rows. Each is one pass, and costs next to nothing on a few rows."""
 
 # mypy: disable-error-code=valid-type
 import cython
