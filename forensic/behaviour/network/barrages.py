@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from forensic.behaviour.network.attempts import NEEDS
+from forensic.behaviour.network.sifting import heavy
 from forensic.behaviour.network.tabulation import (
     END,
     EVERY_STATION,
@@ -14,11 +15,11 @@ from forensic.behaviour.network.tabulation import (
     ORIG_PORT,
     PORT,
     RESP,
-    among,
     borrowed,
     is_filled,
     is_one_of,
     label_of,
+    matching,
     packed,
     padded,
     tabulated,
@@ -40,7 +41,8 @@ _SLOT = (pl.col("ts").to_physical() // (_PERIOD * 10**6)).alias("slot")
 _RATE = pl.col("packets") * _PERIOD / pl.col("duration").fill_null(0).clip(_PERIOD)
 
 
-def _one_way_flows(facts: Facts) -> pl.LazyFrame:
+def _one_way_flows(facts: Facts) -> pl.DataFrame:
+    """Those on a host and in a period that may hold enough packets, turned to run towards that host."""
     amounts = ("orig_pkts", "resp_pkts", "orig_ip_bytes", "resp_ip_bytes", "duration", "first_frame", "last_frame")
     conn = padded(facts, "conn", "ts", ORIG, RESP, ORIG_PORT, PORT, "proto", "attempt", *amounts)
     # Where the forged requests were captured too, they seem to come from the victim.
@@ -54,6 +56,19 @@ def _one_way_flows(facts: Facts) -> pl.LazyFrame:
     def either(forwards: str, otherwise: str) -> pl.Expr:
         return pl.when(backwards).then(otherwise).otherwise(forwards)
 
+    # A handshake counts as one packet, like a SYN.
+    packets = pl.when(attempt == "connect").then(1).otherwise(either("orig_pkts", "resp_pkts")).fill_null(1)
+    flows = (
+        conn.lazy()
+        .with_columns(backwards=((attempt == "unasked") | amplified).fill_null(False))
+        .with_columns(victim=either(RESP, ORIG), packets=packets * (backwards | attempt.is_not_null()))
+        .with_columns(rate=_RATE, key=packed("victim", _SLOT))
+        .collect()
+    )
+    flows = flows.filter(heavy(flows["key"], _FEWEST_PACKETS, flows["rate"]) & (flows["packets"] > 0))
+    flows = flows.filter(~matching(flows["victim"], _GROUP_ADDRESS))
+    if flows.is_empty():
+        return flows
     kinds = {
         "reflection": backwards | (attempt == "reply"),
         "syn": is_one_of("attempt", ["syn", "connect"]),
@@ -61,29 +76,19 @@ def _one_way_flows(facts: Facts) -> pl.LazyFrame:
         "udp": attempt == "udp",
         "icmp": attempt == "ping",
     }
-    return (
-        conn.lazy()
-        .with_columns(backwards=((attempt == "unasked") | amplified).fill_null(False))
-        .select(
-            *("ts", "duration", "first_frame", "last_frame", "proto", _SLOT),
-            kind=label_of(kinds),
-            source=either(ORIG, RESP),
-            victim=either(RESP, ORIG),
-            port=pl.when(attempt == "reply").then(ORIG_PORT).otherwise(PORT),
-            # A handshake counts as one packet, like a SYN.
-            packets=pl.when(attempt == "connect").then(1).otherwise(either("orig_pkts", "resp_pkts")).fill_null(1),
-            bytes=either("orig_ip_bytes", "resp_ip_bytes"),
-        )
-        .with_columns(rate=_RATE)
+    return flows.with_columns(
+        kind=label_of(kinds),
+        source=either(ORIG, RESP),
+        port=pl.when(attempt == "reply").then(ORIG_PORT).otherwise(PORT),
+        bytes=either("orig_ip_bytes", "resp_ip_bytes"),
     )
 
 
 def _barrages(facts: Facts) -> pl.DataFrame | None:
     if not is_filled(facts, "conn"):
         return None
-    flows = _one_way_flows(facts).drop_nulls("kind").with_columns(key=packed("victim", pl.col("slot") % 2**32))
-    loads = flows.group_by("key").agg(pl.sum("rate")).filter(pl.col("rate") >= _FEWEST_PACKETS).collect()
-    if loads.is_empty():
+    flows = _one_way_flows(facts)
+    if flows.is_empty():
         return None
     rate, group = pl.col("rate"), ("key", "kind")
     own = rate.sum().over(*group, "source")
@@ -91,7 +96,7 @@ def _barrages(facts: Facts) -> pl.DataFrame | None:
     is_named = stands_out & (pl.col("kind") != "reflection") & (pl.col("source") != pl.col("victim"))
     ends = pl.col("ts") + pl.duration(microseconds=pl.col("duration").fill_null(0).clip(0, 1e9) * 1e6)
     rows = (
-        flows.filter(among("key", loads["key"]))
+        flows.lazy()
         .with_columns(sender=pl.when(is_named).then("source"), end=ends)
         .group_by(*group, "sender", maintain_order=True)
         .agg(
@@ -104,7 +109,7 @@ def _barrages(facts: Facts) -> pl.DataFrame | None:
             sources=pl.col("source").n_unique(),
             flows=pl.len(),
         )
-        .filter(rate >= _FEWEST_PACKETS, ~pl.col("receiver").cast(pl.String).str.contains(_GROUP_ADDRESS))
+        .filter(rate >= _FEWEST_PACKETS)
         .with_columns(size=pl.col("bytes") / pl.col("packets"), per_port=pl.col("packets") / pl.col("ports"))
         .with_columns(rate.round())
         .collect()
@@ -127,8 +132,10 @@ def _station_bursts(facts: Facts) -> pl.DataFrame | None:
     ]
     if sum(each.height for each in sightings) < _FEWEST_STATIONS:
         return None
-    once = pl.concat(sightings).filter(pl.col("mac").is_unique())
-    if once.height < _FEWEST_STATIONS:
+    seen = pl.concat(sightings)
+    once = seen.filter(seen["mac"].is_unique())
+    once = once.filter(heavy(once.select(packed(pl.col("vlan").fill_null(0), _SLOT)).to_series(), _FEWEST_STATIONS))
+    if once.is_empty():
         return None
     return (
         once.group_by("vlan", _SLOT, maintain_order=True)
@@ -140,6 +147,7 @@ def _station_bursts(facts: Facts) -> pl.DataFrame | None:
             stations=pl.len(),
             makers=pl.col("mac").cast(pl.String).str.head(8).n_unique(),
         )
+        .filter(pl.col("stations") >= _FEWEST_STATIONS)
         .with_columns(segment=pl.lit(EVERY_STATION))
     )
 
@@ -165,7 +173,7 @@ _BARRAGE = Table(
 )
 _STATION_BURST = Table(
     "station_burst",
-    f"The link addresses that sent only once, in {_PERIOD} seconds of one VLAN, where the input has {_FEWEST_STATIONS}",
+    f"The link addresses that sent only once, in {_PERIOD} seconds of one VLAN, if they are {_FEWEST_STATIONS}",
     (
         *_SPAN,
         *borrowed("conn", "vlan"),

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from forensic.behaviour.network.sifting import varied
 from forensic.behaviour.network.stations import heard, routers
 from forensic.behaviour.network.tabulation import (
     EVERY_STATION,
     ORIG_PORT,
     among,
     borrowed,
-    in_groups_of,
     is_filled,
     padded,
     tabulated,
@@ -35,7 +35,7 @@ def _lease_requests(facts: Facts) -> pl.DataFrame | None:
     if dhcp.height < _FEWEST_CLIENTS:
         return None
     dhcp = dhcp.with_columns(lan=pl.col("vlan").fill_null(0))
-    crowded = in_groups_of(dhcp.select("lan", "mac").unique(), "lan", _FEWEST_CLIENTS)["lan"]
+    crowded = varied(dhcp["lan"], dhcp["mac"], _FEWEST_CLIENTS)
     if crowded.is_empty():
         return None
     kinds = pl.col("msg_types").list

@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from forensic.behaviour.network.sifting import heavy
 from forensic.behaviour.network.tabulation import (
     ORIG,
     PORT,
     RESP,
     among,
     borrowed,
-    in_groups_of,
     is_filled,
     is_one_of,
     label_of,
-    matching,
     packed,
     padded,
     tabulated,
@@ -28,7 +27,8 @@ if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
 
 _SHARED = ("ts", ORIG, RESP, PORT, "frame")
-_FEWEST_LOGINS = 5
+_FEWEST_SESSIONS = 10
+_KNOWN_BY_CONTENT = ["ssh", "ftp", "telnet", "rdp"]
 _MOST_GUESSES_A_CONNECTION = 3
 _UNREAD_WEB_GUESS = 0.25  # web clients send the same password with every request
 _WRONG_ACCOUNT_OR_KEY = ["KDC_ERR_PREAUTH_FAILED", "KDC_ERR_C_PRINCIPAL_UNKNOWN", "KDC_ERR_CLIENT_REVOKED"]
@@ -60,7 +60,9 @@ def _rows(
     user: pl.Expr = _NO_TEXT,
     secret: pl.Expr = _NO_TEXT,
     tries: pl.Expr | None = None,
-) -> pl.LazyFrame:
+) -> pl.LazyFrame | None:
+    if rows.is_empty():
+        return None
     return rows.lazy().select(
         *_SHARED,
         protocol=pl.lit(protocol),
@@ -71,34 +73,34 @@ def _rows(
     )
 
 
-def _ssh(facts: Facts) -> pl.LazyFrame:
+def _ssh(facts: Facts) -> pl.LazyFrame | None:
     ssh = padded(facts, "ssh", *_SHARED, "auth_success", "auth_attempts").drop_nulls("auth_success")
     return _rows(ssh, "SSH", pl.col("auth_success"), tries=pl.col("auth_attempts").fill_null(1))
 
 
-def _ftp(facts: Facts) -> pl.LazyFrame:
+def _ftp(facts: Facts) -> pl.LazyFrame | None:
     ftp, code = padded(facts, "ftp", *_SHARED, "command", "reply_code", "user", "password"), pl.col("reply_code")
     ftp = ftp.filter((pl.col("command") == "PASS") | ((pl.col("command") == "USER") & (code == 530)))
     secret = pl.when(pl.col("command") == "PASS").then("password").otherwise(pl.lit(""))
     return _rows(ftp, "FTP", code < 400, user=pl.col("user"), secret=secret)
 
 
-def _telnet(facts: Facts) -> pl.LazyFrame:
+def _telnet(facts: Facts) -> pl.LazyFrame | None:
     telnet = padded(facts, "telnet", *_SHARED, "success", "user", "password")
     return _rows(telnet, "Telnet", pl.col("success"), user=pl.col("user"), secret=pl.col("password"))
 
 
-def _smtp(facts: Facts) -> pl.LazyFrame:
+def _smtp(facts: Facts) -> pl.LazyFrame | None:
     smtp = padded(facts, "smtp", *_SHARED, "auth_success", "username", "password").drop_nulls("username")
     return _rows(smtp, "SMTP", pl.col("auth_success"), user=pl.col("username"), secret=pl.col("password"))
 
 
-def _ntlm(facts: Facts) -> pl.LazyFrame:
+def _ntlm(facts: Facts) -> pl.LazyFrame | None:
     ntlm = padded(facts, "ntlm", *_SHARED, "success", "username").filter(pl.col("username") != "")
     return _rows(ntlm, "NTLM", pl.col("success"), user=pl.col("username").str.to_lowercase())
 
 
-def _kerberos(facts: Facts) -> pl.LazyFrame:
+def _kerberos(facts: Facts) -> pl.LazyFrame | None:
     asked = padded(facts, "kerberos", *_SHARED, "request_type", "success", "error_msg", "client")
     asked = asked.filter(
         pl.col("request_type") == "AS", pl.col("success") | is_one_of("error_msg", _WRONG_ACCOUNT_OR_KEY)
@@ -107,13 +109,13 @@ def _kerberos(facts: Facts) -> pl.LazyFrame:
     return _rows(asked, "Kerberos", pl.col("success").fill_null(False), user=user)
 
 
-def _ldap(facts: Facts) -> pl.LazyFrame:
+def _ldap(facts: Facts) -> pl.LazyFrame | None:
     binds = padded(facts, "ldap", *_SHARED, "result", "object")
     binds = binds.filter(is_one_of("result", ["success", "invalid credentials"]), pl.col("object") != "")
     return _rows(binds, "LDAP", pl.col("result") == "success", user=pl.col("object").str.to_lowercase())
 
 
-def _http(facts: Facts) -> pl.LazyFrame:
+def _http(facts: Facts) -> pl.LazyFrame | None:
     http = padded(facts, "http", *_SHARED, "status_code", "username", "password", "authorization")
     is_digest = pl.col("authorization").str.starts_with("Digest ")
     http = http.filter(pl.col("username").is_not_null() | is_digest)
@@ -121,10 +123,12 @@ def _http(facts: Facts) -> pl.LazyFrame:
     return _rows(http, "HTTP", accepted, user=pl.col("username"), secret=pl.col("password"))
 
 
-def _web_form(facts: Facts) -> pl.LazyFrame:
+def _web_form(facts: Facts) -> pl.LazyFrame | None:
     http = padded(facts, "http", *_SHARED, "method", "uri", "request_body")
     is_post = pl.col("method") == "POST"
     http = http.filter(is_post | pl.col("uri").str.contains(r"[?&_](?i:pass|pw)"))
+    if http.is_empty():
+        return None
     text = pl.concat_str("uri", "request_body", separator="&", ignore_nulls=True)
     http = http.with_columns(secret=text.str.extract(_PASSWORD_FIELD))
     http = http.filter(pl.col("secret").is_not_null() | (is_post & pl.col("uri").str.contains(_LOGIN_PAGE)))
@@ -133,7 +137,7 @@ def _web_form(facts: Facts) -> pl.LazyFrame:
     )
 
 
-_READERS: tuple[tuple[str, Callable[[Facts], pl.LazyFrame]], ...] = (
+_READERS: tuple[tuple[str, Callable[[Facts], pl.LazyFrame | None]], ...] = (
     ("ssh", _ssh),
     ("ftp", _ftp),
     ("telnet", _telnet),
@@ -147,9 +151,8 @@ _READERS: tuple[tuple[str, Callable[[Facts], pl.LazyFrame]], ...] = (
 
 
 def _logins(facts: Facts) -> pl.DataFrame | None:
-    parts = [read(facts) for table, read in _READERS if is_filled(facts, table)]
-    logins = pl.concat(parts).collect() if parts else None
-    if logins is None or logins.is_empty():
+    parts = [part for table, read in _READERS if is_filled(facts, table) and (part := read(facts)) is not None]
+    if not parts:
         return None
     secret, success = pl.col("secret"), pl.col("success")
     pair = (ORIG, RESP, "protocol")
@@ -163,7 +166,7 @@ def _logins(facts: Facts) -> pl.DataFrame | None:
     )
     failures = pl.when(~success).then(guesses).otherwise(0)
     return (
-        logins.lazy()
+        pl.concat(parts)
         .sort("ts", maintain_order=True)
         .with_columns(
             repeated=secret.is_not_null() & ~pl.struct(*pair, "user", "secret").is_first_distinct(),
@@ -179,28 +182,25 @@ def _short_sessions(facts: Facts) -> pl.DataFrame | None:
     if not is_filled(facts, "conn"):
         return None
     conn = padded(facts, "conn", *_SESSION_COLUMNS, "proto", "service")
-    services = conn["service"].unique()
-    by_content = {name: matching(services, rf"\b{name}(,|$)") for name in ("ssh", "ftp", "telnet", "rdp")}
-    usual_ports = [port for ports in _LOGIN_PORTS.values() for port in ports]
     is_short = (
         (pl.col("proto") == "tcp")
         & pl.col("orig_bytes").is_between(1, _LARGEST_SESSION)
         & (pl.col("resp_bytes") <= _LARGEST_SESSION)
         & (pl.col("duration") <= _LONGEST_SESSION)
     )
-    paired = conn.lazy().with_columns(pair=packed(ORIG, RESP))
-    sessions = paired.filter(
-        pl.any_horizontal(pl.col(PORT).is_in(usual_ports), *by_content.values()), is_short
-    ).collect()
-    sessions = in_groups_of(sessions, "pair", _FEWEST_LOGINS)
+    paired = conn.with_columns(pair=packed(ORIG, RESP))
+    usual_ports = [port for ports in _LOGIN_PORTS.values() for port in ports]
+    may_log_in = pl.col(PORT).is_in(usual_ports) | is_one_of("service", _KNOWN_BY_CONTENT)
+    sessions = paired.filter(may_log_in).filter(is_short)
+    sessions = sessions.filter(heavy(sessions["pair"], _FEWEST_SESSIONS))
     if sessions.is_empty():
         return None
     with_data = (pl.col("orig_bytes") > 0) | (pl.col("resp_bytes") > _LARGEST_SESSION // 8)
-    talks = paired.filter(among("pair", sessions["pair"].unique()), with_data).group_by("pair").len("talks").collect()
+    talks = paired.filter(among("pair", sessions["pair"].unique())).filter(with_data)["pair"].value_counts(name="talks")
     judged = facts.frame("login", [ORIG, RESP, "success"]).drop_nulls().select(packed(ORIG, RESP)).to_series()
     protocols = {name: pl.col(PORT).is_in(ports) for name, ports in _LOGIN_PORTS.items()}
     return sessions.join(talks, "pair", maintain_order="left").with_columns(
-        protocol=pl.coalesce(label_of(by_content), label_of(protocols)),
+        protocol=pl.when(is_one_of("service", _KNOWN_BY_CONTENT)).then("service").otherwise(label_of(protocols)),
         share=pl.len().over("pair") / pl.col("talks"),
         logins_read=among("pair", judged),
     )
@@ -230,7 +230,7 @@ _SESSION_COLUMNS = ("ts", ORIG, RESP, PORT, "duration", "orig_bytes", "resp_byte
 _SHORT_SESSION = Table(
     "short_session",
     f"One row for each connection to a login service that moved at most {_LARGEST_SESSION:,} bytes each way in "
-    f"{_LONGEST_SESSION} seconds, where two hosts had {_FEWEST_LOGINS}",
+    f"{_LONGEST_SESSION} seconds, where two hosts had {_FEWEST_SESSIONS}",
     (
         *borrowed("conn", *_SESSION_COLUMNS),
         Column("protocol", Kind.LABEL, f"By content or else by port: {', '.join(_LOGIN_PORTS)}"),

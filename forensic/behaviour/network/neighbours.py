@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from forensic.behaviour.network.sifting import heavy, varied
 from forensic.behaviour.network.stations import heard, routers
 from forensic.behaviour.network.tabulation import (
     ORIG,
@@ -14,7 +15,6 @@ from forensic.behaviour.network.tabulation import (
     among,
     block_of,
     borrowed,
-    in_groups_of,
     is_filled,
     is_one_of,
     label_of,
@@ -28,7 +28,9 @@ from forensic.tables.columns import Column, Kind, Table
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
 
-_FEWEST_SOUGHT = 16
+_FEWEST_SOUGHT = 20
+_FEWEST_REPEATS = 6
+_ENDS = ("sender_ip", "target_ip")
 _LONGEST_WAIT = timedelta(seconds=5)  # for the reply to a request
 _SOLICITATION, _ADVERTISEMENT = 135, 136
 _NO_ADDRESS = ["0.0.0.0", "::"]
@@ -66,14 +68,11 @@ def _messages(facts: Facts) -> pl.DataFrame | None:
 
 
 def _searches(facts: Facts) -> pl.DataFrame | None:
-    messages = _messages(facts)
-    if messages is None or messages.height < _FEWEST_SOUGHT:
+    asked = padded(facts, "arp", "src_mac", "target_ip"), padded(facts, "icmp", "sender_mac", "target")
+    askers = pl.concat([varied(each[:, 0], each[:, 1], _FEWEST_SOUGHT) for each in asked])
+    if askers.is_empty() or (messages := _messages(facts)) is None:
         return None
-    requests = messages.filter(_ASKS)
-    askers = in_groups_of(requests.select("src_mac", "target_ip").unique(), "src_mac", _FEWEST_SOUGHT)["src_mac"]
-    if askers.is_empty():
-        return None
-    requests = requests.filter(among("src_mac", askers.unique()))
+    requests = messages.filter(_ASKS, among("src_mac", askers))
     present = pl.concat([heard(requests["target_ip"], facts), messages["sender_ip"].unique()])
     return requests.with_columns(
         absent=~among("target_ip", present),
@@ -100,17 +99,29 @@ def _with_manners(messages: pl.DataFrame) -> pl.DataFrame:
     return claims.filter(~is_one_of("sender_ip", _NO_ADDRESS))
 
 
-def _uses(claims: pl.DataFrame, facts: Facts) -> pl.DataFrame:
-    """The moments at which a link address used one of the claimed addresses as any host uses its own."""
-    uses = [claims.filter(is_one_of("manner", ["request", "answer"])).select("place", "ts", mac="sender_mac")]
-    addresses = claims["sender_ip"].unique()
+def _owners(claims: pl.DataFrame, facts: Facts) -> pl.DataFrame:
+    """For each place, the first link address to use it as any host uses its own, before it pushed any claim to it."""
+    uses = [claims.lazy().filter(is_one_of("manner", ["request", "answer"])).select("place", "ts", mac="sender_mac")]
+    places = claims["place"].unique()
     for side, address in (("orig", ORIG), ("resp", RESP)):
         mac, ttl = f"{side}_l2_addr", f"{side}_ttl"
         if is_filled(facts, "conn", mac, ttl):
-            conn = padded(facts, "conn", "ts", "vlan", address, mac, ttl).lazy()
-            sent = conn.filter(among(address, addresses), pl.col(ttl).is_in(_UNROUTED_TTLS))
-            uses.append(sent.select(packed(_LAN, address).alias("place"), "ts", mac=mac).collect())
-    return pl.concat(uses).drop_nulls()
+            conn = padded(facts, "conn", "ts", "vlan", address, mac, ttl).with_columns(place=packed(_LAN, address))
+            sent = conn.filter(among("place", places)).lazy().filter(pl.col(ttl).is_in(_UNROUTED_TTLS))
+            uses.append(sent.select("place", "ts", mac=mac))
+    pushes = claims.lazy().filter(_MANNER == "push").group_by("place", mac="sender_mac").agg(pushed=pl.min("ts"))
+    return (
+        pl.concat(uses)
+        .drop_nulls()
+        .group_by("place", "mac")
+        .agg(since=pl.min("ts"), owner_until=pl.max("ts"))
+        .join(pushes, ["place", "mac"], "left")
+        .filter(pl.col("pushed").is_null() | (pl.col("since") < pl.col("pushed")))
+        .sort("since", pl.col("mac").cast(pl.String))
+        .unique("place", keep="first")
+        .select("place", "owner_until", owner="mac")
+        .collect()
+    )
 
 
 def _claims(facts: Facts) -> pl.DataFrame | None:
@@ -118,39 +129,32 @@ def _claims(facts: Facts) -> pl.DataFrame | None:
     if messages is None:
         return None
     every = _with_manners(messages)
-    claimants = every.select("place", "sender_mac", "lan").unique()
-    disputed = claimants["place"].filter(claimants["place"].is_duplicated())
-    # A host that announces or polls from its only address says nothing of interest.
-    several = claimants.filter(packed("lan", "sender_mac").is_duplicated())["sender_mac"]
-    unusual = (_MANNER == "push") | (is_one_of("manner", ["announcement", "poll"]) & among("sender_mac", several))
-    repeated = in_groups_of(every.filter(_MANNER == "announcement"), "place", 5)["place"]
-    claims = every.filter(among("place", pl.concat([disputed, repeated, every.filter(unusual)["place"]]).unique()))
+    insistent = every["place"].filter(every["manner"].is_in(["announcement", "poll"]))
+    of_interest = (
+        varied(every["place"], every["sender_mac"], 2),
+        insistent.filter(heavy(insistent, _FEWEST_REPEATS)),
+        every["place"].filter(every["manner"] == "push"),
+    )
+    claims = every.filter(among("place", pl.concat(of_interest)))
     if claims.is_empty():
         return None
-    claim, ts = ("place", "sender_mac"), pl.col("ts")
-    pushes = claims.filter(_MANNER == "push")
-    first_push = pushes.group_by("place", mac="sender_mac").agg(pushed=ts.min())
-    uses = _uses(claims, facts).join(first_push, ["place", "mac"], "left")
-    uses = uses.filter(pl.col("pushed").is_null() | (ts < pl.col("pushed"))).sort("ts", pl.col("mac").cast(pl.String))
-    owners = uses.filter(pl.col("mac") == pl.col("mac").first().over("place"))
-    owners = owners.group_by("place").agg(owner=pl.first("mac"), owner_until=ts.max())
-    is_ipv4 = pl.col("sender_ip").cast(pl.String).str.contains(r"^\d+\.") & ~block_of("sender_ip").str.starts_with(
-        "169.254."
-    )
-    addresses = every.filter(among("sender_mac", claims["sender_mac"].unique())).unique(["sender_mac", "place"])
-    addresses = addresses.group_by("lan", "sender_mac").agg(addresses=is_ipv4.sum())
-    crossed = pushes.select(pl.struct("sender_mac", one="target_ip", other="sender_ip")).to_series()
+    ts, address = pl.col("ts"), pl.col("sender_ip").cast(pl.String)
+    is_ipv4 = address.str.contains(".", literal=True) & ~address.str.starts_with("169.254.")
+    own = every.lazy().filter(among("sender_mac", claims["sender_mac"].unique())).unique(["sender_mac", "place"])
+    addresses = own.group_by("lan", "sender_mac").agg(addresses=is_ipv4.sum())
+    pushed, contested = _MANNER == "push", pl.col("contested")
+    told, crossed = (pl.struct("sender_mac", one=one, other=other) for one, other in (_ENDS, _ENDS[::-1]))
     return (
-        claims.join(owners, "place", "left")
+        claims.lazy()
+        .join(_owners(claims, facts).lazy(), "place", "left")
         .join(addresses, ["lan", "sender_mac"], "left")
         .with_columns(contested=(pl.col("owner") != pl.col("sender_mac")).fill_null(False))
         .with_columns(
             second=ts.to_physical() // 10**6,
-            owner_stays=(pl.col("contested") & (pl.col("owner_until") > ts.min().over(claim))).fill_null(False),
-            both_ways=(_MANNER == "push")
-            & (pl.col("sender_ip") != pl.col("target_ip"))
-            & pl.struct("sender_mac", one="sender_ip", other="target_ip").is_in(crossed.implode()),
+            owner_stays=(contested & (pl.col("owner_until") > ts.min().over("place", "sender_mac"))).fill_null(False),
+            both_ways=pushed & pl.col(_ENDS[0]).ne(pl.col(_ENDS[1])) & told.is_in(crossed.filter(pushed).implode()),
         )
+        .collect()
         .pipe(_with_diversions, facts)
         .sort("ts", "frame")
     )
@@ -182,7 +186,7 @@ _NEIGHBOUR_SEARCH = Table(
 )
 _ADDRESS_CLAIM = Table(
     "address_claim",
-    "One row for each ARP or neighbour message from an address that is disputed, or was claimed unasked",
+    "One row for each ARP or neighbour message from an address that is disputed, pushed, or often claimed unasked",
     (
         *borrowed("arp", *_SHARED),
         Column(

@@ -8,6 +8,7 @@ import polars as pl
 
 from forensic.behaviour.network.attempts import NEEDS
 from forensic.behaviour.network.service_ports import family_of
+from forensic.behaviour.network.sifting import varied
 from forensic.behaviour.network.stations import heard
 from forensic.behaviour.network.tabulation import (
     ORIG,
@@ -16,7 +17,6 @@ from forensic.behaviour.network.tabulation import (
     among,
     block_of,
     borrowed,
-    in_groups_of,
     is_filled,
     is_one_of,
     label_of,
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
 
 _FEWEST_PORTS = 4
-_FEWEST_HOSTS = 8
+_FEWEST_HOSTS = 10
 _TRACEROUTE_PORTS = (33434, 33689)
 _MOST_BYTES_OF_NOTHING = 4
 _SHARED = ("ts", ORIG, RESP, PORT, "proto", "first_frame", "last_frame")
@@ -58,8 +58,12 @@ def _style() -> pl.Expr:
     )
 
 
-def _numbered(facts: Facts, *names: str) -> pl.LazyFrame:
-    return padded(facts, "conn", ORIG, RESP, PORT, "proto", "attempt", "failed", *names).lazy().with_row_index("row")
+def _connections(facts: Facts, *names: str) -> pl.DataFrame:
+    return padded(facts, "conn", ORIG, RESP, PORT, "proto", "attempt", "failed", *names).with_row_index("row")
+
+
+def _has_attempts(facts: Facts, least: int) -> bool:
+    return is_filled(facts, "conn") and facts.column("conn", "attempt").count() >= least
 
 
 def _described(probes: pl.DataFrame, facts: Facts) -> pl.DataFrame:
@@ -68,7 +72,7 @@ def _described(probes: pl.DataFrame, facts: Facts) -> pl.DataFrame:
 
 
 def _port_probes(facts: Facts) -> pl.DataFrame | None:
-    if not is_filled(facts, "conn"):
+    if not _has_attempts(facts, _FEWEST_PORTS):
         return None
     attempt, is_service = pl.col("attempt"), pl.col("family") > 0
     # Zeek gives no payload size for a lone packet. The headers are those of IPv4.
@@ -79,14 +83,14 @@ def _port_probes(facts: Facts) -> pl.DataFrame | None:
     is_probe = (is_service & is_one_of("attempt", ["syn", "connect", "stray", "udp"])) | (
         _FAILED & ((attempt == "syn") | ((attempt == "stray") & was_reset) | ((attempt == "udp") & is_empty))
     )
-    conn = _numbered(facts, "conn_state", "orig_bytes", "orig_ip_bytes", "orig_pkts")
+    conn = _connections(facts, "conn_state", "orig_bytes", "orig_ip_bytes", "orig_pkts")
     conn = conn.with_columns(family=family_of(PORT), pair=packed(ORIG, RESP))
-    probes = conn.filter(is_probe).select("row", "pair", PORT).collect().unique(["pair", PORT])
-    pairs = in_groups_of(probes, "pair", _FEWEST_PORTS)["pair"].unique()
+    conn = conn.lazy().with_columns(is_probe=is_probe.fill_null(False)).collect()
+    probes = conn["pair", PORT].filter(conn["is_probe"])
+    pairs = varied(probes["pair"], probes[PORT], _FEWEST_PORTS)
     if pairs.is_empty():
         return None
-    between = conn.filter(among("pair", pairs)).with_columns(is_probe=is_probe.fill_null(False))
-    between = between.with_columns(share=pl.col("is_probe").mean().over("pair", "proto"))
+    between = conn.filter(among("pair", pairs)).with_columns(share=pl.col("is_probe").mean().over("pair", "proto"))
     family, ports = pl.col("family"), pl.col(PORT).n_unique()
     facts_of_pair = {
         "ports": ports,
@@ -95,44 +99,47 @@ def _port_probes(facts: Facts) -> pl.DataFrame | None:
         "tries": pl.len() / ports,
         "seconds": seconds_between(pl.col("ts").min(), pl.col("ts").max()),
     }
-    probes = _described(between.filter("is_probe").collect(), facts)
+    probes = _described(between.filter("is_probe"), facts)
     return probes.join(probes.group_by("pair", "proto").agg(**facts_of_pair), ["pair", "proto"], maintain_order="left")
 
 
 def _host_probes(facts: Facts) -> pl.DataFrame | None:
-    if not is_filled(facts, "conn"):
+    if not _has_attempts(facts, _FEWEST_HOSTS):
         return None
     service = pl.when(pl.col("proto") == "icmp").then(2**17).otherwise(pl.col(PORT) + _UDP * 2**16)
     # A stray segment to an unknown port is a server's keep-alive, or the end of an old connection.
-    conn = _numbered(facts).filter((pl.col("attempt").ne_missing("stray")) | (family_of(PORT) > 0))
-    conn = conn.with_columns(sweep=packed(ORIG, service))
-    failures = in_groups_of(conn.filter(_FAILED).select("sweep", RESP).collect(), "sweep", _FEWEST_HOSTS)
-    sweeps = in_groups_of(failures.unique(), "sweep", _FEWEST_HOSTS)["sweep"].unique()
+    counts = pl.col("attempt").ne_missing("stray") | (family_of(PORT) > 0)
+    conn = _connections(facts).with_columns(sweep=packed(ORIG, service), failed=_FAILED & counts)
+    failures = conn["sweep", RESP].filter(conn["failed"])
+    sweeps = varied(failures["sweep"], failures[RESP], _FEWEST_HOSTS)
     if sweeps.is_empty():
         return None
-    tried = conn.filter(among("sweep", sweeps)).collect()
-    # Much UDP expects no answer, so it has failed only if its host is never heard at all.
-    present = heard(tried.filter(_UDP)[RESP], facts) if tried.select(_UDP.any()).item() else tried[RESP].clear()
-    tried = tried.with_columns(local_resp=facts.column("conn", "local_resp").gather(tried["row"]))
     hosts = (
-        tried.lazy()
-        .group_by("sweep", RESP, "local_resp")
-        .agg(missed=(_FAILED & ~(_UDP & among(RESP, present))).all(), connections=pl.len())
-        .with_columns(block=block_of(RESP))
-        .with_columns(
-            hosts=pl.col("missed").sum().over("sweep", "local_resp"),
-            share=pl.col("missed").mean().over("sweep", "local_resp"),
-            tries=pl.col("connections").mean().over("sweep"),
-            block_hosts=pl.col("missed").sum().over("sweep", "block"),
-            block_share=pl.col("missed").mean().over("sweep", "block"),
-        )
+        conn.lazy()
+        .filter(among("sweep", sweeps))
+        .group_by("sweep", RESP)
+        .agg(pl.min("row"), missed=_FAILED.all(), connections=pl.len())
+        .drop("sweep", RESP)
+        .sort("row")
         .collect()
     )
-    probes = tried.filter(pl.col("attempt").is_not_null()).join(
-        hosts.drop("local_resp"), ["sweep", RESP], maintain_order="left"
+    hosts = hosts.hstack(conn.drop("row")[hosts["row"]])
+    # Much UDP expects no answer, so it has failed only if its host is never heard at all.
+    present = heard(hosts.filter(_UDP)[RESP], facts)
+    side, block = ("sweep", "local_resp"), ("sweep", "block")
+    hosts = hosts.with_columns(
+        missed=pl.col("missed") & ~(_UDP & among(RESP, present)),
+        local_resp=facts.column("conn", "local_resp").gather(hosts["row"]),
+        block=block_of(RESP).hash(),
+    ).with_columns(
+        hosts=pl.col("missed").sum().over(side),
+        share=pl.col("missed").mean().over(side),
+        tries=pl.col("connections").mean().over("sweep"),
+        block_hosts=pl.col("missed").sum().over(block),
+        block_share=pl.col("missed").mean().over(block),
+        probed=pl.when(pl.col("proto") == "icmp").then(pl.lit("ping")).otherwise(pl.format("{}/{}", PORT, "proto")),
     )
-    probed = pl.when(pl.col("proto") == "icmp").then(pl.lit("ping")).otherwise(pl.format("{}/{}", PORT, "proto"))
-    return _described(probes, facts).with_columns(probed=probed)
+    return _described(hosts, facts)
 
 
 _STYLE = Column("style", Kind.LABEL, "SYN, connect, FIN, NULL, Xmas, ACK, bare TCP, UDP or ICMP")
@@ -152,7 +159,7 @@ _PORT_PROBE = Table(
 )
 _HOST_PROBE = Table(
     "host_probe",
-    f"One row for each attempt on a port, or ping, where its sender failed on at least {_FEWEST_HOSTS} hosts",
+    f"The first attempt on each host, where a sender failed on one port, or in pinging, on {_FEWEST_HOSTS} hosts",
     (
         *borrowed("conn", *_SHARED),
         _STYLE,

@@ -16,13 +16,16 @@ _MOST_OWN_ADDRESSES = 4
 
 def heard(addresses: pl.Series, facts: Facts) -> pl.Series:
     """Those of the IP addresses that sent anything."""
+    if addresses.is_empty():
+        return addresses
     conn, wanted = padded(facts, "conn", ORIG, RESP, "orig_pkts", "resp_pkts"), addresses.unique()
     senders = (
         conn[ORIG].filter(conn["orig_pkts"].ne_missing(0)),
         conn[RESP].filter(conn["resp_pkts"] > 0),
         padded(facts, "arp", "sender_ip").to_series(),
     )
-    return wanted.filter(wanted.is_in(pl.concat(senders).implode()))
+    found = pl.concat([each.filter(each.is_in(wanted.implode())) for each in senders])
+    return found.unique()
 
 
 def routers(macs: pl.Series, facts: Facts) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 ORIG, RESP, ORIG_PORT, PORT = "id.orig_h", "id.resp_h", "id.orig_p", "id.resp_p"
 EVERY_STATION = "ff:ff:ff:ff:ff:ff"
 END = Column("end", Kind.TIME, "When it ended")
+_FEW_LABELS = 200
 
 
 def tabulated(
@@ -25,10 +27,14 @@ def tabulated(
 ) -> DerivedTable:
     """`compute` may give further columns, or None as soon as it knows that there are no rows."""
 
+    @cache
+    def empty() -> pl.DataFrame:
+        return pl.DataFrame(schema=schema_of(table))
+
     def conformed(facts: Facts) -> pl.DataFrame:
         rows = compute(facts)
         if rows is None:
-            return pl.DataFrame(schema=schema_of(table))
+            return empty()
         return pl.DataFrame([rows[column.name].cast(DTYPES[column.kind]) for column in table.columns])
 
     return DerivedTable(table, needs, conformed)
@@ -39,7 +45,7 @@ def borrowed(table: str, *names: str) -> tuple[Column, ...]:
 
 
 def is_filled(facts: Facts, table: str, *columns: str) -> bool:
-    return facts.has(table, *columns) and not facts.case.tables[table].is_empty()
+    return table in facts.case.tables and not facts.case.tables[table].is_empty() and facts.has(table, *columns)
 
 
 def padded(facts: Facts, table: str, *names: str) -> pl.DataFrame:
@@ -72,7 +78,7 @@ def among(column: str, values: pl.Series) -> pl.Expr:
 
 def matching(labels: pl.Series, pattern: str) -> pl.Expr:
     """A regular expression on a column of labels or addresses, tried once for each distinct one."""
-    distinct = labels.unique()
+    distinct = labels.unique() if len(labels) > _FEW_LABELS else labels
     return among(labels.name, distinct.filter(distinct.cast(pl.String).str.contains(pattern)))
 
 
@@ -80,14 +86,6 @@ def packed(high: str | pl.Expr, low: str | pl.Expr) -> pl.Expr:
     """Two addresses or small numbers as one key, which groups much faster than two."""
     first, second = ((pl.col(x) if isinstance(x, str) else x).to_physical().cast(pl.Int64) for x in (high, low))
     return first * 2**32 + second
-
-
-def in_groups_of(rows: pl.DataFrame, key: str, least: int) -> pl.DataFrame:
-    """The rows whose key occurs at least so often."""
-    if rows.height < least:
-        return rows.clear()
-    counts = rows[key].value_counts()
-    return rows.filter(among(key, counts[key].filter(counts["count"] >= least)))
 
 
 def block_of(column: str) -> pl.Expr:
