@@ -9,7 +9,7 @@ logsource: {product: sshids, service: barrage}
 detection:
   unnamed: {kind: icmp, sender: null}
   by_sources: {sources|gte: 200}
-  by_rate: {rate|gte: 5000}
+  by_rate: {per_second|gte: 500, packets|gte: 500}
   condition: unnamed and 1 of by_*
 sshids:
   behaviour: icmp-flood

@@ -8,7 +8,8 @@ falsepositives: [A very busy server whose replies are not in the capture]
 logsource: {product: sshids, service: barrage}
 detection:
   many_sources: {kind: tcp, sender: null, sources|gte: 400}
-  condition: many_sources
+  fast: {kind: tcp, sender: null, flows|gte: 1000, per_second|gte: 2000}
+  condition: many_sources or fast
 sshids:
   behaviour: tcp-flood
   actor: none

@@ -13,7 +13,7 @@ detection:
   by_random_ports: {flows|gte: 2000, size|gte: 100}
   by_refusal: {refused: true, rate|gte: 1000, per_port|gte: 20}
   by_service: {port|lt: 1024, rate|gte: 2000, per_port|gte: 20}
-  by_rate: {rate|gte: 50000, per_port|gte: 20}
+  by_rate: {per_second|gte: 5000, packets|gte: 3000, per_port|gte: 20}
   one_way_by_design: {port: [162, 443, 500, 514, 2055, 2152, 4500, 4739, 4789, 6081, 6343, 8125], refused: false}
   condition: one_source and 1 of by_* and not one_way_by_design
 sshids:

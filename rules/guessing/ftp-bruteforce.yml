@@ -1,9 +1,10 @@
-title: FTP login refused
+title: FTP login that was not seen to succeed
 name: ftp-failure
 logsource: {product: sshids, service: login}
 detection:
-  failed: {protocol: FTP, success: false, repeated: false, failed_share|gte: 0.6}
-  condition: failed
+  tried: {protocol: FTP, repeated: false, failed_share|gte: 0.6}
+  entered: {success: true}
+  condition: tried and not entered
 ---
 title: FTP password guessing
 id: 8f6c7696-5399-46df-9fb2-deb5e87e86d1

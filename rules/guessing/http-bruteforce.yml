@@ -3,7 +3,8 @@ name: http-failure
 logsource: {product: sshids, service: login}
 detection:
   failed: {protocol: HTTP, success: false, repeated: false, failed_share|gte: 0.6}
-  condition: failed
+  unanswered: {protocol: HTTP, success: null, guesses: 1}
+  condition: failed or unanswered
 ---
 title: HTTP password guessing
 id: 79921b7e-2e8e-4209-ab48-92eefd41fbc0

@@ -7,7 +7,7 @@ tags: [attack.discovery, attack.t1046]
 falsepositives: [Monitoring of a host that is down, An administrator looking for a way in]
 logsource: {product: sshids, service: port_probe}
 detection:
-  few: {services: [3, 4], closed_services|gte: 2, tries|lte: 4, seconds|lte: 60, ports|lt: 30}
+  few: {proto: tcp, services: [3, 4], closed_services|gte: 2, tries|lte: 4, seconds|lte: 60, ports|lt: 30}
   condition: few
 sshids:
   behaviour: port-scan

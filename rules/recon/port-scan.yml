@@ -9,7 +9,9 @@ logsource: {product: sshids, service: port_probe}
 detection:
   many_services: {services|gte: 10}
   # Monitoring comes back to the same few ports; a scan does not.
-  short: {services|gte: 5, closed_services|gte: 3, tries|lte: 4, seconds|lte: 600}
+  short: {proto: tcp, services|gte: 5, closed_services|gte: 3, tries|lte: 4, seconds|lte: 600}
+  # A host sends its gateway unanswered UDP on several ports in the ordinary way, but not all at once.
+  short_udp: {proto: udp, closed_services|gte: 7, tries|lte: 4, seconds|lte: 30}
   any_ports: {proto: tcp, ports|gte: 30, share|gte: 0.75}
   any_udp_ports: {proto: udp, ports|gte: 300, share|gte: 0.75}
   condition: 1 of them

@@ -12,7 +12,7 @@ logsource: {product: sshids, service: address_claim}
 detection:
   between_two: {both_ways: true}
   takes_traffic: {diverts: true, addresses|gte: 2}
-  takes_address: {manner: push, contested: true, addresses|gte: 2}
+  takes_address: {manner: push, contested: true}
   its_own: {owner|fieldref: sender_mac}
   condition: (between_two or 1 of takes_*) and not its_own
 sshids:

@@ -2,7 +2,7 @@ title: Unasked claim to an address that is not plainly the sender's
 name: doubtful-claim
 logsource: {product: sshids, service: address_claim}
 detection:
-  pushed: {manner: push}
+  pushed: {manner: push, contested: false}
   over_owner: {manner: [announcement, poll], contested: true}
   its_own: {owner|fieldref: sender_mac}
   told_elsewhere: {both_ways: true}

@@ -9,7 +9,7 @@ logsource: {product: sshids, service: router_advertisement}
 detection:
   few: {advertisers|lt: 20}
   as_default_router: {is_host: true, router_lifetime|gt: 0}
-  as_resolver: {is_host: true, serves_dhcp: true}
+  as_resolver: {serves_dhcp: true}
   as_the_router_leaving: {borrowed: true, router_lifetime: 0}
   as_insistent_newcomer: {newcomer: true, router_lifetime|gt: 0, insistence|gte: 5}
   condition: few and 1 of as_*

@@ -49,6 +49,7 @@ def _attempt(_: pl.DataFrame, facts: Facts) -> pl.Series:
         | (icmp & source_port.is_in(_ECHO_REPLIES) & (_RECEIVED == 0)),
         "udp": unanswered,
         "ping": icmp & source_port.is_in(_PING_TYPES),
+        "ip": (pl.col("proto") == "unknown_transport") & (_RECEIVED == 0),
         "syn": tcp & went(r"^S([^ADd]*|W?DT*r?)$", "S0", "REJ", "RSTOS0") & no_history_of_data,
         "connect": tcp
         & went(r"^S[SW]*h[^D]*$", "S1", "SF", "RSTO")
@@ -65,7 +66,7 @@ def _attempt(_: pl.DataFrame, facts: Facts) -> pl.Series:
 def _failed(conn: pl.DataFrame, facts: Facts) -> pl.Series:
     unopened = is_one_of("attempt", ["syn"]) & is_one_of("conn_state", ["S0", "REJ", "RSTOS0", "SH"])
     unechoed = is_one_of("attempt", ["ping"]) & _RECEIVED.eq_missing(0)
-    failed = unopened | unechoed | is_one_of("attempt", ["stray", "udp"])
+    failed = unopened | unechoed | is_one_of("attempt", ["stray", "udp", "ip"])
     return conn.hstack(padded(facts, "conn", "resp_pkts")).select(failed).to_series()
 
 
@@ -76,7 +77,7 @@ COLUMNS = (
             "attempt",
             Kind.LABEL,
             "Null for a conversation. Else syn (no handshake), connect (a handshake, and no data from the originator), "
-            "stray (a few TCP segments of no connection), udp (unanswered), ping, reply (the originator sent only "
+            "stray (a few TCP segments of no connection), udp or ip (unanswered), ping, reply (the originator sent only "
             "replies) or unasked (the responder did)",
         ),
         NEEDS,

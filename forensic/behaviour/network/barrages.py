@@ -11,6 +11,7 @@ from forensic.behaviour.network.sifting import heavy
 from forensic.behaviour.network.tabulation import (
     END,
     EVERY_STATION,
+    GROUP_ADDRESS,
     ORIG,
     ORIG_PORT,
     PORT,
@@ -22,6 +23,7 @@ from forensic.behaviour.network.tabulation import (
     matching,
     packed,
     padded,
+    seconds_between,
     tabulated,
 )
 from forensic.tables.columns import Column, Kind, Table
@@ -34,7 +36,8 @@ _FEWEST_PACKETS = 100
 _LEAST_SHARE_TO_NAME = 0.1
 _AMPLIFICATION = 10
 _ASKED_AMPLIFIERS = [19, 53, 123, 389, 1900, 11211]  # not SNMP or TFTP, whose ordinary replies are as lopsided
-_GROUP_ADDRESS = r"^(22[4-9]\.|23\d\.|ff..:)|\.255$"
+_MOST_SOURCES_TO_NAME = 20
+_SHORTEST_SPAN = 0.2  # seconds; anything may come in a burst
 _FEWEST_STATIONS = 100
 
 _SLOT = (pl.col("ts").to_physical() // (_PERIOD * 10**6)).alias("slot")
@@ -66,7 +69,7 @@ def _one_way_flows(facts: Facts) -> pl.DataFrame:
         .collect()
     )
     flows = flows.filter(heavy(flows["key"], _FEWEST_PACKETS, flows["rate"]) & (flows["packets"] > 0))
-    flows = flows.filter(~matching(flows["victim"], _GROUP_ADDRESS))
+    flows = flows.filter(~matching(flows["victim"], GROUP_ADDRESS))
     if flows.is_empty():
         return flows
     kinds = {
@@ -75,6 +78,7 @@ def _one_way_flows(facts: Facts) -> pl.DataFrame:
         "tcp": attempt == "stray",
         "udp": attempt == "udp",
         "icmp": attempt == "ping",
+        "ip": attempt == "ip",
     }
     return flows.with_columns(
         kind=label_of(kinds),
@@ -92,9 +96,13 @@ def _barrages(facts: Facts) -> pl.DataFrame | None:
         return None
     rate, group = pl.col("rate"), ("key", "kind")
     own = rate.sum().over(*group, "source")
-    stands_out = (own >= _FEWEST_PACKETS) & (own >= _LEAST_SHARE_TO_NAME * rate.sum().over(group))
+    # In a crowd, only a source that outweighs all the others is named.
+    is_crowd = pl.col("source").n_unique().over(group) > _MOST_SOURCES_TO_NAME
+    least_share = pl.when(is_crowd).then(0.5).otherwise(_LEAST_SHARE_TO_NAME)
+    stands_out = (own >= _FEWEST_PACKETS) & (own >= least_share * rate.sum().over(group))
     is_named = stands_out & (pl.col("kind") != "reflection") & (pl.col("source") != pl.col("victim"))
     ends = pl.col("ts") + pl.duration(microseconds=pl.col("duration").fill_null(0).clip(0, 1e9) * 1e6)
+    seconds = seconds_between(pl.col("ts"), pl.col("end")).clip(_SHORTEST_SPAN)
     rows = (
         flows.lazy()
         .with_columns(sender=pl.when(is_named).then("source"), end=ends)
@@ -111,7 +119,7 @@ def _barrages(facts: Facts) -> pl.DataFrame | None:
         )
         .filter(rate >= _FEWEST_PACKETS)
         .with_columns(size=pl.col("bytes") / pl.col("packets"), per_port=pl.col("packets") / pl.col("ports"))
-        .with_columns(rate.round())
+        .with_columns(rate.round(), per_second=pl.max_horizontal(rate / _PERIOD, pl.col("packets") / seconds))
         .collect()
     )
     return rows.with_columns(refused=_was_refused(rows, facts))
@@ -158,10 +166,11 @@ _BARRAGE = Table(
     f"The attempts of one kind on one host that began in {_PERIOD} seconds, if {_FEWEST_PACKETS} packets fell in them",
     (
         *_SPAN,
-        Column("sender", Kind.ADDRESS, "A source of at least a tenth of them. Null for the rest, and for reflection"),
+        Column("sender", Kind.ADDRESS, "A source that stands out. Null for the rest, and for reflection"),
         Column("receiver", Kind.ADDRESS, "The host"),
-        Column("kind", Kind.LABEL, "syn, tcp (stray segments), udp, icmp or reflection (replies to nothing)"),
+        Column("kind", Kind.LABEL, "syn, tcp (stray segments), udp, icmp, ip or reflection (replies to nothing)"),
         Column("rate", Kind.COUNT, f"Packets in {_PERIOD} seconds; a longer flow counts in proportion"),
+        Column("per_second", Kind.REAL, "Packets a second while they lasted"),
         Column("packets", Kind.COUNT, "Packets in all"),
         Column("size", Kind.REAL, "Their mean size"),
         Column("flows", Kind.COUNT, "Rows of `conn`"),

@@ -87,6 +87,15 @@ def _rival_offers(facts: Facts) -> pl.DataFrame | None:
     )
 
 
+def _beside_a_gateway(adverts: pl.DataFrame, facts: Facts) -> pl.Series:
+    """Those of the advertisers in whose VLAN some station routes."""
+    if adverts.is_empty():
+        return adverts["sender_mac"]
+    conn = padded(facts, "conn", "vlan", "resp_l2_addr").join(adverts.select("vlan"), "vlan", "semi", nulls_equal=True)
+    routed = conn.filter(among("resp_l2_addr", routers(conn["resp_l2_addr"], facts)["mac"]))
+    return adverts.join(routed, "vlan", "semi", nulls_equal=True)["sender_mac"]
+
+
 def _advertisements(facts: Facts) -> pl.DataFrame | None:
     icmp = padded(facts, "icmp", *_WHERE, "type", "sender", "sender_mac", "router_lifetime")
     adverts = icmp.filter(icmp["type"] == _ROUTER_ADVERTISEMENT)
@@ -94,18 +103,19 @@ def _advertisements(facts: Facts) -> pl.DataFrame | None:
         return None
     # In a radio mesh every node may be a router.
     adverts = adverts.filter(pl.col("sender_mac").cast(pl.String).str.len_bytes() == _ETHERNET_ADDRESS_LENGTH)
-    conn = padded(facts, "conn", ORIG_PORT, "orig_l2_addr", "resp_l2_addr", "orig_ttl")
+    conn = padded(facts, "conn", ORIG_PORT, "orig_l2_addr", "resp_l2_addr")
     conn = conn.filter(among("orig_l2_addr", adverts["sender_mac"].unique()))
-    handed_to = conn["resp_l2_addr"].unique()
-    handed_to = handed_to.filter(handed_to.cast(pl.String).str.contains("^.[02468ace]"))
-    gateways = routers(pl.concat([adverts["sender_mac"], handed_to]), facts)
+    gateways = routers(pl.concat([adverts["sender_mac"], conn["resp_l2_addr"]]), facts)
     mac, ts = pl.col("sender_mac"), pl.col("ts")
     is_default = pl.col("router_lifetime") > 0
     adverts = adverts.join(gateways, how="left", left_on="sender_mac", right_on="mac", maintain_order="left")
     clients = conn.filter(among("resp_l2_addr", gateways["mac"]))["orig_l2_addr"]
     adverts = adverts.with_columns(since=pl.min_horizontal(ts.min().over("vlan", "sender_mac"), "routes_since"))
     first_default = mac.sort_by(~is_default, "since").first().over("vlan")
+    serves_dhcp = among("sender_mac", conn.filter(pl.col(ORIG_PORT) == _DHCP6_SERVER_PORT)["orig_l2_addr"])
+    bystanders = adverts.filter(serves_dhcp, pl.col("routes_since").is_null())
     return adverts.with_columns(
+        serves_dhcp=among("sender_mac", _beside_a_gateway(bystanders, facts)),
         segment=pl.lit(EVERY_STATION),
         advertisers=mac.n_unique().over("vlan"),
         insistence=pl.len().over("sender_mac", ts.dt.truncate("1m")),
@@ -113,7 +123,6 @@ def _advertisements(facts: Facts) -> pl.DataFrame | None:
         borrowed=mac != mac.sort_by("since").first().over("vlan", "sender"),
         is_host=among("sender_mac", clients)
         & ~(pl.col("routes_since") <= ts.min().over("sender_mac")).fill_null(False),
-        serves_dhcp=among("sender_mac", conn.filter(pl.col(ORIG_PORT) == _DHCP6_SERVER_PORT)["orig_l2_addr"]),
     )
 
 
@@ -154,7 +163,7 @@ _ADVERTISEMENT = Table(
         Column("newcomer", Kind.FLAG, "Another default router advertised or routed there first"),
         Column("borrowed", Kind.FLAG, "Another link address advertised from this IPv6 address first"),
         Column("is_host", Kind.FLAG, "The sender uses a gateway itself, and did not route before it advertised"),
-        Column("serves_dhcp", Kind.FLAG, "It also answers DHCPv6"),
+        Column("serves_dhcp", Kind.FLAG, "It answers DHCPv6 too, and does not route, while another station does"),
     ),
 )
 TABLES = (

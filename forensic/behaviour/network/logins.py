@@ -35,7 +35,7 @@ _WRONG_ACCOUNT_OR_KEY = ["KDC_ERR_PREAUTH_FAILED", "KDC_ERR_C_PRINCIPAL_UNKNOWN"
 # Longer values are digests, which differ from one request to the next although the password does not.
 _PASSWORD_FIELD = r'(?i)(?:^|[?&"_\[])(?:pass(?:word|wd)?|pwd?)(?:\]?=|"\s*:\s*")([^&"]{1,24})(?:[&"]|$)'
 _USER_FIELD = r'(?i)(?:^|[?&"_\[])(?:user(?:_?name)?|uname|log(?:in)?|e?mail)(?:\]?=|"\s*:\s*")([^&"]{1,64})'
-_LOGIN_PAGE = r"(?i)^[^?]*(?:log[io]n|sign_?in|xmlrpc)"
+_LOGIN_PAGE = r"(?i)^[^?]*(?:log[io]n|sign_?in|xmlrpc\.php)(?:[^a-z]|$)"
 _LOGIN_PORTS = {
     "ssh": [22, 2222],
     "ftp": [21],

@@ -12,6 +12,7 @@ from forensic.behaviour.network.stations import heard, routers
 from forensic.behaviour.network.tabulation import (
     ORIG,
     RESP,
+    UNICAST_MAC,
     among,
     block_of,
     borrowed,
@@ -47,7 +48,7 @@ def _messages(facts: Facts) -> pl.DataFrame | None:
     parts = []
     if is_filled(facts, "arp"):
         arp = padded(facts, "arp", *_SHARED, "operation", "dst_mac")
-        to_all = matching(arp["dst_mac"], "^.[13579bdf]") | pl.col("dst_mac").is_null()
+        to_all = ~matching(arp["dst_mac"], UNICAST_MAC)
         parts.append(arp.select(*_SHARED, asks=pl.col("operation") == "request", to_all=to_all))
     if is_filled(facts, "icmp", "type", "target", "sender_mac"):
         icmp = padded(facts, "icmp", "ts", "frame", "vlan", "sender_mac", "sender", "receiver", "type", "target")
@@ -102,13 +103,13 @@ def _with_manners(messages: pl.DataFrame) -> pl.DataFrame:
 def _owners(claims: pl.DataFrame, facts: Facts) -> pl.DataFrame:
     """For each place, the first link address to use it as any host uses its own, before it pushed any claim to it."""
     uses = [claims.lazy().filter(is_one_of("manner", ["request", "answer"])).select("place", "ts", mac="sender_mac")]
-    places = claims["place"].unique()
+    addresses = claims["sender_ip"].unique()
     for side, address in (("orig", ORIG), ("resp", RESP)):
         mac, ttl = f"{side}_l2_addr", f"{side}_ttl"
         if is_filled(facts, "conn", mac, ttl):
-            conn = padded(facts, "conn", "ts", "vlan", address, mac, ttl).with_columns(place=packed(_LAN, address))
-            sent = conn.filter(among("place", places)).lazy().filter(pl.col(ttl).is_in(_UNROUTED_TTLS))
-            uses.append(sent.select("place", "ts", mac=mac))
+            conn = padded(facts, "conn", "ts", "vlan", address, mac, ttl)
+            sent = conn.lazy().filter(among(address, addresses) & pl.col(ttl).is_in(_UNROUTED_TTLS))
+            uses.append(sent.select(packed(_LAN, address).alias("place"), "ts", mac=mac))
     pushes = claims.lazy().filter(_MANNER == "push").group_by("place", mac="sender_mac").agg(pushed=pl.min("ts"))
     return (
         pl.concat(uses)
@@ -166,7 +167,7 @@ def _with_diversions(claims: pl.DataFrame, facts: Facts) -> pl.DataFrame:
         return claims.with_columns(diverts=False)
     conn = padded(facts, "conn", "ts", "vlan", ORIG, "resp_l2_addr", "local_resp")
     outbound = conn.filter(among(ORIG, told.unique()), ~pl.col("local_resp"))
-    outbound = outbound.filter(matching(outbound["resp_l2_addr"], "^.[02468ace]"))
+    outbound = outbound.filter(matching(outbound["resp_l2_addr"], UNICAST_MAC))
     gateways = outbound.group_by(lan=_LAN, target_ip=ORIG, sender_mac="resp_l2_addr").agg(since=pl.min("ts"))
     later = gateways.filter(pl.col("since") > pl.col("since").min().over("lan", "target_ip"))
     claims = claims.join(later, ["lan", "target_ip", "sender_mac"], "left")

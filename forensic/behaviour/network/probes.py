@@ -11,6 +11,7 @@ from forensic.behaviour.network.service_ports import family_of
 from forensic.behaviour.network.sifting import varied
 from forensic.behaviour.network.stations import heard
 from forensic.behaviour.network.tabulation import (
+    GROUP_ADDRESS,
     ORIG,
     PORT,
     RESP,
@@ -20,6 +21,7 @@ from forensic.behaviour.network.tabulation import (
     is_filled,
     is_one_of,
     label_of,
+    matching,
     packed,
     padded,
     seconds_between,
@@ -37,6 +39,8 @@ _MOST_BYTES_OF_NOTHING = 4
 _SHARED = ("ts", ORIG, RESP, PORT, "proto", "first_frame", "last_frame")
 _NEEDS = {"conn": ("ts", ORIG, RESP, *NEEDS)}
 
+_WITHOUT_PORTS = {"icmp": "ping", "unknown_transport": "bare IP"}
+
 _FAILED = pl.col("failed")
 _UDP = pl.col("proto") == "udp"
 
@@ -49,6 +53,7 @@ def _style() -> pl.Expr:
             "connect": attempt == "connect",
             "UDP": attempt == "udp",
             "ICMP": attempt == "ping",
+            "IP": attempt == "ip",
             "NULL": flags == "none",
             "Xmas": flags == "FPU",
             "FIN": flags == "F",
@@ -99,7 +104,7 @@ def _port_probes(facts: Facts) -> pl.DataFrame | None:
         "tries": pl.len() / ports,
         "seconds": seconds_between(pl.col("ts").min(), pl.col("ts").max()),
     }
-    probes = _described(between.filter("is_probe"), facts)
+    probes = _described(between.filter("is_probe", ~matching(between[RESP], GROUP_ADDRESS)), facts)
     return probes.join(probes.group_by("pair", "proto").agg(**facts_of_pair), ["pair", "proto"], maintain_order="left")
 
 
@@ -124,6 +129,7 @@ def _host_probes(facts: Facts) -> pl.DataFrame | None:
         .collect()
     )
     hosts = hosts.hstack(conn.drop("row")[hosts["row"]])
+    hosts = hosts.filter(~matching(hosts[RESP], GROUP_ADDRESS))
     # Much UDP expects no answer, so it has failed only if its host is never heard at all.
     present = heard(hosts.filter(_UDP)[RESP], facts)
     side, block = ("sweep", "local_resp"), ("sweep", "block")
@@ -137,12 +143,12 @@ def _host_probes(facts: Facts) -> pl.DataFrame | None:
         tries=pl.col("connections").mean().over("sweep"),
         block_hosts=pl.col("missed").sum().over(block),
         block_share=pl.col("missed").mean().over(block),
-        probed=pl.when(pl.col("proto") == "icmp").then(pl.lit("ping")).otherwise(pl.format("{}/{}", PORT, "proto")),
+        probed=pl.col("proto").cast(pl.String).replace_strict(_WITHOUT_PORTS, default=pl.format("{}/{}", PORT, "proto")),
     )
     return _described(hosts, facts)
 
 
-_STYLE = Column("style", Kind.LABEL, "SYN, connect, FIN, NULL, Xmas, ACK, bare TCP, UDP or ICMP")
+_STYLE = Column("style", Kind.LABEL, "SYN, connect, FIN, NULL, Xmas, ACK, bare TCP, UDP, ICMP or IP")
 _PORT_PROBE = Table(
     "port_probe",
     f"One row for each attempt on a port, where one host tried at least {_FEWEST_PORTS} ports of another",
@@ -163,7 +169,7 @@ _HOST_PROBE = Table(
     (
         *borrowed("conn", *_SHARED),
         _STYLE,
-        Column("probed", Kind.TEXT, "`ping`, or port and transport, as in `445/tcp`"),
+        Column("probed", Kind.TEXT, "`ping`, `bare IP`, or port and transport, as in `445/tcp`"),
         Column("local_resp", Kind.FLAG, "The responder is local"),
         Column("hosts", Kind.COUNT, "Hosts, as local as this one, on which the sender never reached this port"),
         Column("share", Kind.REAL, "Their part of all the hosts that it tried there"),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from forensic.behaviour.network.tabulation import ORIG, RESP, among, padded
+from forensic.behaviour.network.tabulation import ORIG, RESP, UNICAST_MAC, among, padded
 
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
@@ -33,11 +33,13 @@ def routers(macs: pl.Series, facts: Facts) -> pl.DataFrame:
     names = ("ts", RESP, "resp_l2_addr")
     if not facts.has("conn", *names, ORIG):
         return pl.DataFrame(schema={"mac": pl.Categorical(), "routes_since": pl.Datetime("us", "UTC")})
+    macs = macs.unique()
+    unicast = macs.filter(macs.cast(pl.String).str.contains(UNICAST_MAC))
     leaves = pl.col("local_orig") & ~pl.col("local_resp")
     is_ipv4 = pl.col(RESP).unique().cast(pl.String).str.contains(".", literal=True)
     return (
         facts.frame("conn", [*names, "local_orig", "local_resp"])
-        .filter(among("resp_l2_addr", macs.unique()))
+        .filter(among("resp_l2_addr", unicast))
         .group_by(mac="resp_l2_addr")
         .agg(
             routes=leaves.any() | (is_ipv4.sum() > _MOST_OWN_ADDRESSES),

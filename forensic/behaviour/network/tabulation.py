@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 ORIG, RESP, ORIG_PORT, PORT = "id.orig_h", "id.resp_h", "id.orig_p", "id.resp_p"
 EVERY_STATION = "ff:ff:ff:ff:ff:ff"
+GROUP_ADDRESS = r"^(22[4-9]\.|23\d\.|ff..:)|\.255$"  # multicast, or most likely broadcast
+UNICAST_MAC = "^.[02468ace]"
 END = Column("end", Kind.TIME, "When it ended")
 _FEW_LABELS = 200
 
