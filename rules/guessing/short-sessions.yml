@@ -88,12 +88,11 @@ logsource: {product: sshids, service: short_session}
 detection:
   unread: {logins_read: false, share|gte: 0.9}
   like_smb: {protocol: smb, orig_bytes|gte: 400, orig_bytes|lte: 1500, resp_bytes|lte: 1100}
-  like_quick_ssh: {protocol: ssh, orig_bytes|gte: 500, resp_bytes|lte: 3500, duration|lt: 1.5}
   like_quick_ftp: {protocol: ftp, orig_bytes|gte: 15, orig_bytes|lte: 200, resp_bytes|lte: 800, duration|lt: 1}
   like_other: {protocol: [mail, database], orig_bytes|gte: 20, orig_bytes|lte: 400, resp_bytes|lte: 250}
   condition: unread and 1 of like_*
 ---
-title: Rapid guessing on any login service, by the shape of the connections
+title: Rapid FTP, SMB, mail or database guessing, by the shape of the connections
 id: 2fd8c671-a5e3-4b0c-86a9-c1740b3e9d5f
 name: service-short-sessions
 author: sshids

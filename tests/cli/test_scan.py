@@ -119,7 +119,9 @@ def test_standard_input_may_be_compressed(intrusion):
 
 def test_ctrl_c_ends_a_live_capture_with_its_report():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command("sshids-scan", "-", "--format", "json", "--top", "3"), env=environment(), **pipes) as scan:
+    with subprocess.Popen(
+        command("sshids-scan", "-", "--format", "json", "--top", "3"), env=environment(), **pipes
+    ) as scan:
         scan.stdin.write(INTRUSION.read_bytes())
         scan.stdin.flush()
         time.sleep(1)

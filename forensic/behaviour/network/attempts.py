@@ -77,8 +77,8 @@ COLUMNS = (
             "attempt",
             Kind.LABEL,
             "Null for a conversation. Else syn (no handshake), connect (a handshake, and no data from the originator), "
-            "stray (a few TCP segments of no connection), udp or ip (unanswered), ping, reply (the originator sent only "
-            "replies) or unasked (the responder did)",
+            "stray (a few TCP segments of no connection), udp or ip (unanswered), ping, reply (the originator sent "
+            "only replies) or unasked (the responder did)",
         ),
         NEEDS,
         _attempt,

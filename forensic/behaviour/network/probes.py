@@ -143,7 +143,9 @@ def _host_probes(facts: Facts) -> pl.DataFrame | None:
         tries=pl.col("connections").mean().over("sweep"),
         block_hosts=pl.col("missed").sum().over(block),
         block_share=pl.col("missed").mean().over(block),
-        probed=pl.col("proto").cast(pl.String).replace_strict(_WITHOUT_PORTS, default=pl.format("{}/{}", PORT, "proto")),
+        probed=pl.col("proto")
+        .cast(pl.String)
+        .replace_strict(_WITHOUT_PORTS, default=pl.format("{}/{}", PORT, "proto")),
     )
     return _described(hosts, facts)
 

@@ -15,7 +15,7 @@ def udp(capture, source, victim):
 FLOODS = {
     "syn-flood": (syn, 250),
     "udp-flood": (udp, 600),
-    "icmp-flood": (lambda capture, source, victim: capture.ping(source, victim), 500),
+    "icmp-flood": (lambda capture, source, victim: capture.ping(source, victim, capture.rng.randbytes(8)), 500),
     "tcp-flood": (lambda capture, source, victim: capture.segment(source, victim, 80, "A"), 1100),
 }
 
@@ -45,7 +45,9 @@ def test_a_victim_named_as_the_source_is_not_blamed(capture, verdict):
     verdict(capture).shows_victim(SERVER.ip, "syn-flood")
 
 
-@pytest.mark.parametrize(("port", "size", "count"), [(53, 1400, 150), (11211, 1400, 150), (123, 440, 1100), (1900, 320, 1100)])
+@pytest.mark.parametrize(
+    ("port", "size", "count"), [(53, 1400, 150), (11211, 1400, 150), (123, 440, 1100), (1900, 320, 1100)]
+)
 def test_reflectors_are_not_blamed(capture, verdict, port, size, count):
     reflectors = [stranger(capture) for _ in range(2)]
     for n in range(count):

@@ -38,7 +38,9 @@ def form_guess(connection, n):
 
 
 def smb_guess(connection, n):
-    connection.exchange(b"\0\0\0\x64\xfeSMB\x40" + bytes(95), b"\0\0\0\x82\xfeSMB\x40" + bytes(11) + b"\x01" + bytes(113))
+    connection.exchange(
+        b"\0\0\0\x64\xfeSMB\x40" + bytes(95), b"\0\0\0\x82\xfeSMB\x40" + bytes(11) + b"\x01" + bytes(113)
+    )
     smb.Session(connection).login("administrator", status=smb.LOGON_FAILURE)
 
 
@@ -65,7 +67,8 @@ READABLE = [
 
 @pytest.mark.parametrize(("client", "server"), BOTH_VERSIONS)
 @pytest.mark.parametrize(
-    ("guess", "port", "behaviour"), [*READABLE, (form_guess, 80, "http-bruteforce"), (rdp_guess, 3389, "rdp-bruteforce")]
+    ("guess", "port", "behaviour"),
+    [*READABLE, (form_guess, 80, "http-bruteforce"), (rdp_guess, 3389, "rdp-bruteforce")],
 )
 def test_a_dozen_slow_guesses(capture, verdict, client, server, guess, port, behaviour):
     repeat(capture, guess, port, range(12), client=client, server=server, pause=30)

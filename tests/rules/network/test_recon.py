@@ -2,8 +2,8 @@ import struct
 
 import pytest
 
-from samples.traffic import Host, http, rdp
 from samples.office import ordinary_day
+from samples.traffic import Host, http, rdp
 from tests.rules.network.cast import ATTACKER, BOTH_VERSIONS, DESK, GATEWAY, SERVER, browse, only_from, stranger
 
 COMMON_PORTS = (21, 22, 23, 25, 80, 110, 139, 443, 445, 3389)
