@@ -10,6 +10,7 @@ from forensic.behaviour.mesh.nodes import messages, table, with_node
 from forensic.behaviour.mesh.rpl import ALL_RPL_NODES, INFINITE_RANK
 
 _NEARBY = timedelta(seconds=1), 2  # the seconds either side of a sign of trouble
+_AT_ONCE = timedelta(seconds=1), 1
 _REJOINING = timedelta(seconds=1), 15
 _LEAST_CONGESTED_DELAY_US = 100_000
 _CONGESTED_AGAINST_USUAL = 4
@@ -32,7 +33,7 @@ def relaying(facts: Facts) -> pl.LazyFrame:
     rows = marked(transit, _observable(transit, facts), "observable")
     rows = marked(rows, around(_congested(transit), *_NEARBY), "congested")
     rows = marked(rows, _held_up(transit, facts), "searching")
-    rows = marked(rows, around(_route_breaks(facts), *_NEARBY), "broken")
+    rows = marked(rows, around(_route_breaks(facts), *_AT_ONCE), "broken")
     rows = marked(rows, around(_detached(facts), *_REJOINING), "detached")
     excuse = (
         pl.when(~pl.col("observable"))
