@@ -7,7 +7,12 @@ import polars as pl
 from forensic.behaviour.facts import Facts
 
 # Each row of these tables is one moment of activity for the addresses in these columns.
-_MOMENTS = {"conn": ("id.orig_h", "id.resp_h"), "burst": ("id.orig_h", "id.resp_h"), "arp": ("sender_mac",)}
+_MOMENTS = {
+    "conn": ("id.orig_h", "id.resp_h"),
+    "burst": ("id.orig_h", "id.resp_h"),
+    "arp": ("sender_mac",),
+    "routing": ("sender",),
+}
 
 
 def activity_of(addresses: Collection[str], facts: Facts, periods: int) -> dict[str, list[int]]:

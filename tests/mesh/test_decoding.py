@@ -114,7 +114,7 @@ HOPS = {
     ),
     "zigbee": (
         230,
-        lambda a, b, left: struct.pack("<HBHHH3HBB", 0x8861, 1, 0xABCD, b, a, 0x208, 3, 1, left, 7) + bytes(20),
+        lambda a, b, left: struct.pack("<HBHHH3HBB", 0x8861, 1, 0xABCD, b, a, 0x248, 3, 1, left, 7) + bytes(20),
     ),
 }
 

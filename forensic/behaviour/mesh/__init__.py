@@ -16,22 +16,36 @@ if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
 
 _MOST_NAMED = 3
-_NEEDS = {"routing": (), "radio": (), "forwarding": (), "arp": ()}
+# By subject. Zeek's logs have no radio tables, and only AODV's and OLSR's columns.
+_NEEDS: dict[str, dict[str, tuple[str, ...]]] = {
+    "radio": {"radio": (), "forwarding": (), "routing": (), "arp": ()},
+    "routing": {"routing": ()},
+    "aodv": {"routing": ()},
+    "rpl": {"routing": ("metric",)},
+    "ospf": {"routing": ("router",)},
+}
 
 
-def has_mesh(facts: Facts) -> bool:
-    tables = facts.case.tables
-    return tables.keys() >= _NEEDS.keys() and bool(tables["routing"].height or tables["radio"].height)
+def _has(facts: Facts, subject: str) -> bool:
+    """The subject is "radio", a routing protocol, or "routing" for any of these."""
+    radio, routing = facts.case.tables.get("radio"), facts.case.tables.get("routing")
+    if subject in ("radio", "routing") and radio is not None and radio.height:
+        return True
+    if subject == "radio" or routing is None or not routing.height:
+        return False
+    return subject == "routing" or bool((routing["protocol"] == subject).any())
 
 
 def same_nodes(facts: Facts) -> pl.DataFrame:
     """Pairs of addresses that hop-by-hop traffic proves to be one node."""
-    return facts.frame("mesh_address", ["node", "address"]).cast(pl.String) if has_mesh(facts) else pl.DataFrame()
+    return (
+        facts.frame("mesh_address", ["node", "address"]).cast(pl.String) if _has(facts, "routing") else pl.DataFrame()
+    )
 
 
 def unjudged_relays(facts: Facts) -> list[str]:
     """A sentence for the report, if there are any."""
-    if not has_mesh(facts):
+    if not _has(facts, "radio"):
         return []
     relays = facts.frame("relaying", ["node", "handed", "forwarded", "unexplained"]).group_by("node")
     totals = relays.agg(pl.col("handed").sum(), judged=(pl.col("forwarded") + pl.col("unexplained")).sum())
@@ -42,23 +56,18 @@ def unjudged_relays(facts: Facts) -> list[str]:
     return [f"Mesh relays not judged, as gateways, sinks or out of earshot: {unjudged.height:,} ({named})."]
 
 
-def _has(facts: Facts, subject: str) -> bool:
-    tables = facts.case.tables
-    return bool(tables["radio"].height if subject == "radio" else (tables["routing"]["protocol"] == subject).any())
-
-
-def _derived(table: Table, module: str, subject: str | None = None) -> DerivedTable:
-    """The module has a function with the table's name. Without its subject, radio or a protocol, the table is empty."""
+def _derived(table: Table, module: str, subject: str = "routing") -> DerivedTable:
+    """The module has a function with the table's name. Without its subject, the table is empty."""
 
     def compute(facts: Facts) -> pl.DataFrame:
         schema = schema_of(table)
-        if not has_mesh(facts) or (subject and not _has(facts, subject)):
+        if not _has(facts, subject):
             return pl.DataFrame(schema=schema)
         rows = getattr(import_module(f"{__name__}.{module}"), table.name)(facts)
         order = [name for name, kind in schema.items() if not kind.is_nested()]
         return rows.select(pl.col(name).cast(kind) for name, kind in schema.items()).sort(order).collect()
 
-    return DerivedTable(table, _NEEDS, compute)
+    return DerivedTable(table, _NEEDS[subject], compute)
 
 
 TABLES = (

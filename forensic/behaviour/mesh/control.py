@@ -1,5 +1,7 @@
 """How many control messages each node begins, against its peers, its own past and the protocol's timers."""
 
+from datetime import timedelta
+
 import polars as pl
 
 from forensic.behaviour.facts import Facts
@@ -19,6 +21,7 @@ _ALLOWED = {
     ("rpl", "dis"): 4,
     ("rpl", "dio"): 8,
 }
+_SAME_FRAME = timedelta(milliseconds=30)
 _KIND = ("protocol", "kind")
 _LINK = ("node", "sender", "vlan")
 
@@ -37,6 +40,8 @@ def mesh_control(facts: Facts) -> pl.LazyFrame:
     begun = pl.concat(
         [spoken.select("ts", "frame", *_KIND, *_LINK, is_absent=False), _requests(routing, facts)], how="diagonal"
     )
+    if not facts.has("radio"):  # then other monitors' copies have not been removed
+        begun = begun.filter((pl.col("ts").diff().over(*_KIND, *_LINK).abs() > _SAME_FRAME).fill_null(True))
     is_rpl = pl.col("protocol") == "rpl"
     start = pl.when(is_rpl).then(pl.col("ts").dt.truncate(MINUTE)).otherwise(pl.col("ts").dt.truncate(PERIOD))
     counts = (

@@ -5,17 +5,20 @@ from ipaddress import IPv6Address
 
 import polars as pl
 
-from forensic.behaviour.catalogue import SCHEMAS
+from forensic.behaviour.catalogue import DERIVED_TABLES
 from forensic.behaviour.facts import Facts
+from forensic.tables.frames import schema_of
+from forensic.tables.schemas import TABLES
 
 PERIOD = timedelta(seconds=10)
 MINUTE = timedelta(minutes=1)
 
 
 def table(facts: Facts, name: str) -> pl.LazyFrame:
-    if name in facts.case.tables:
-        return facts.case.tables[name].lazy()
-    return facts.frame(name, SCHEMAS[name].by_name).lazy()
+    """All of its columns. What the input cannot supply is empty, or null."""
+    blank = pl.DataFrame(schema=schema_of(TABLES.get(name) or DERIVED_TABLES[name].table))
+    at_hand = [column for column in blank.columns if facts.has(name, column)]
+    return pl.concat([blank, facts.frame(name, at_hand)], how="diagonal").lazy()
 
 
 def with_node(rows: pl.LazyFrame, facts: Facts, address: str, name: str = "node") -> pl.LazyFrame:

@@ -121,10 +121,10 @@ def _unwrap_frame(packet: cython.pointer[Packet], hop: cython.pointer[Hop]) -> c
     if control & 0x200:
         packet.rest = _after_elements(packet.rest)
     packet.source_mac, packet.destination_mac = hop.transmitter, hop.receiver
-    if u8(packet.rest, 0) >= 0x40:
-        packet.layer = LOWPAN
-    elif u8(packet.rest, 0) & 0x3E == 0x08 and packet.rest.size >= 8:  # data or command, in version 2
+    if u8(packet.rest, 0) & 0xBE == 0x08 and packet.rest.size >= 8:  # data or command, in version 2
         packet.layer = ZIGBEE
+    elif u8(packet.rest, 0) >= 0x40:
+        packet.layer = LOWPAN
 
 
 @cython.cfunc
