@@ -28,7 +28,7 @@ extensions = [
 setup(
     packages=[*find_packages(include=["forensic*"]), *(f"forensic.{folder}" for folder in BUNDLED)],
     package_dir={"forensic": "forensic"} | {f"forensic.{folder}": folder for folder in BUNDLED},
-    package_data={"": ["py.typed", "*.json", "**/*.yml", "**/*.zeek", "zkg.meta"]},
+    package_data={"": ["py.typed", "*.json", "page/*", "**/*.yml", "**/*.zeek", "zkg.meta"]},
     include_package_data=False,
     ext_modules=cythonize(extensions, build_dir="build/c", compiler_directives=DIRECTIVES, quiet=True),
     options={"build_ext": {"parallel": os.cpu_count()}},

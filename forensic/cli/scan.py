@@ -1,34 +1,32 @@
 """`sshids-scan`, which is also `sshids scan`."""
 
-import io
 from dataclasses import replace
-from enum import StrEnum
+from datetime import tzinfo
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from forensic.cli.options import Inputs, with_scan_options
 from forensic.cli.output import check_destination, writing
 from forensic.cli.progress import reading_progress
+from forensic.render.formats import Format, extras_for, format_of, render
 from forensic.scanning.options import ScanOptions
 
 if TYPE_CHECKING:
     from forensic.triage.report import Report
 
 EXAMPLES = """
+Examples:
+
 sshids-scan capture.pcap
 
-sshids-scan rotated/ --since 2024-05-01T09:30 --format json --output report.json
+sshids-scan capture.pcap --node 10.0.0.5 --tz Europe/Paris
 
-tcpdump -w - | sshids-scan - --ioc indicators.txt --allow 10.0.0.5
+sshids-scan rotated/ --since 2024-05-01T09:30 --hash --output report.html
+
+tcpdump -w - | sshids-scan - --ioc indicators.txt --format json
 """
-_FILE_WIDTH = 120
-
-
-class Format(StrEnum):
-    TERMINAL = "terminal"
-    JSON = "json"
 
 
 def show_version(asked: bool) -> None:
@@ -37,6 +35,18 @@ def show_version(asked: bool) -> None:
 
         print(f"sshids {__version__}")
         raise typer.Exit
+
+
+def _show_schema(asked: bool) -> None:
+    if asked:
+        from forensic.render.json_report import SCHEMA_FILE
+
+        print(SCHEMA_FILE.read_text(encoding="utf-8"), end="")
+        raise typer.Exit
+
+
+def _option(*names: str, **more: Any) -> Any:  # noqa: ANN401
+    return typer.Option(*names, rich_help_panel="Report", **more)
 
 
 Version = Annotated[bool, typer.Option("--version", callback=show_version, is_eager=True, help="Show the version.")]
@@ -50,40 +60,51 @@ def scan(
     options: ScanOptions,
     inputs: Inputs,
     form: Annotated[
-        Format, typer.Option("--format", "-f", case_sensitive=False, help="Of the report.")
-    ] = Format.TERMINAL,
-    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write it here.")] = None,
-    top: Annotated[int | None, typer.Option(min=1, metavar="N", help="List this many nodes.")] = None,
-    fail_on_findings: Annotated[
-        bool, typer.Option("--fail-on-findings", help="Exit with 1 if a node is flagged.")
+        Format | None,
+        _option(
+            "--format",
+            "-f",
+            metavar="FORMAT",
+            case_sensitive=False,
+            help="terminal, json, html, csv (for Timesketch) or openflow.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, _option("--output", "-o", metavar="FILE", help="Write it here; the extension sets the format.")
+    ] = None,
+    top: Annotated[int | None, _option(min=1, metavar="N", help="List only the first N nodes.")] = None,
+    node: Annotated[
+        list[str] | None, _option("--node", metavar="NODE", help="List this address or name, flagged or not.")
+    ] = None,
+    hash_inputs: Annotated[bool, _option("--hash", help="Give each input's SHA-256.")] = False,
+    fail_on_findings: Annotated[bool, _option("--fail-on-findings", help="Exit with 1 if a node is flagged.")] = False,
+    schema: Annotated[
+        bool, typer.Option("--json-schema", callback=_show_schema, is_eager=True, help="Show the JSON report's schema.")
     ] = False,
     version: Version = False,
 ) -> None:
     """Rank the machines in a capture by how much they deserve a look, with the proof."""
     from forensic.scanning.scan import scan as run_scan
 
+    form = form or format_of(output)
     check_destination(output, inputs)
     with reading_progress() as progress:
-        report = run_scan(inputs, options, progress)
-    if form is Format.TERMINAL:
-        _print(report, output, options, top)
+        extras = extras_for(form, nodes=tuple(node or ()))
+        report = run_scan(inputs, replace(options, hash_inputs=hash_inputs), progress, extras)
+    if form is Format.TERMINAL and output in (None, Path("-")):
+        content = _for_this_terminal(report, top, options.zone)
     else:
-        from forensic.render.json_report import render_json
-
-        with writing(output) as file:
-            file.write(render_json(replace(report, nodes=report.nodes[:top])).encode())
+        content = render(report, form, top=top, zone=options.zone)
+    with writing(output) as file:
+        file.write(content)
     if fail_on_findings and report.flagged:
         raise typer.Exit(1)
 
 
-def _print(report: "Report", output: Path | None, options: ScanOptions, top: int | None) -> None:
+def _for_this_terminal(report: "Report", top: int | None, zone: tzinfo) -> bytes:
     from rich.console import Console
 
-    from forensic.render.terminal import print_report
+    from forensic.render.terminal import render_text
 
-    console = Console(file=io.StringIO(), width=_FILE_WIDTH, color_system=None) if output else Console()
-    with console.capture() as captured:
-        print_report(report, console, top=top, zone=options.zone)
-    text = "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
-    with writing(output) as file:
-        file.write(text.encode(console.encoding, errors="backslashreplace"))
+    console = Console()
+    return render_text(report, top, zone, console).encode(console.encoding, errors="backslashreplace")

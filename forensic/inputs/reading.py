@@ -24,12 +24,13 @@ def read_case(
     *,
     use_zeek: bool = False,
     zeek_scripts: Sequence[Path] = (),
+    hashing: bool = False,
     progress: Progress = lambda done, total: None,
 ) -> Case:
     """All the inputs as one case. Rotated captures are read in order of time, whatever their names."""
     if saved := _read_saved(paths):
         return saved
-    sources = find_sources(paths)
+    sources = find_sources(paths, hashing=hashing)
     captures = sorted((s for s in sources if s.content is Content.CAPTURE), key=lambda source: source.start or 0)
     logs = [source for source in sources if source.content is Content.LOG]
     if captures and (named := [log for log in logs if log.path in paths]):
@@ -41,7 +42,11 @@ def read_case(
     else:
         case = _parse(captures, progress)
     unread = [s for s in sources if s.content is Content.OTHER or (captures and s.content is Content.LOG)]
-    return replace(case, health=replace(case.health, notes=(*case.health.notes, *_unread_notes(unread))))
+    files = tuple(
+        replace(file, path=source.name, sha256=source.sha256() if hashing else None)
+        for file, source in zip(case.health.files, captures or logs, strict=True)
+    )
+    return replace(case, health=replace(case.health, files=files, notes=(*case.health.notes, *_unread_notes(unread))))
 
 
 def _read_saved(paths: Sequence[Path]) -> Case | None:

@@ -8,11 +8,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 from forensic.capture.compression import open_decompressed, replayed
 from forensic.capture.containers import first_time, is_capture
 from forensic.errors import InputError
+
+if TYPE_CHECKING:
+    from forensic.inputs.hashing import HashedPipe
 
 STANDARD_INPUT = Path("-")
 
@@ -45,6 +48,7 @@ class Source:
     size: int | None = None  # as stored; a pipe has none
     _pipe: BinaryIO | None = None
     _file: BinaryIO | None = None
+    _hashed: "HashedPipe | None" = None
 
     @property
     def name(self) -> str:
@@ -53,6 +57,14 @@ class Source:
     @property
     def bytes_read(self) -> int:
         return self._file.tell() if self._file else 0
+
+    def sha256(self) -> str | None:
+        """Of its bytes as stored. A pipe has one only if it was hashed, and read to its end."""
+        from forensic.tables.manifest import digest
+
+        if self._pipe:
+            return self._hashed.sha256 if self._hashed else None
+        return digest(self.path)
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
@@ -64,7 +76,7 @@ class Source:
             yield open_decompressed(self._file)
 
 
-def find_sources(paths: Sequence[Path]) -> list[Source]:
+def find_sources(paths: Sequence[Path], *, hashing: bool = False) -> list[Source]:
     """Each file once. A file that is named must be readable; a folder need only hold one that is."""
     sources: dict[str, Source] = {}
     for path in paths:
@@ -74,7 +86,7 @@ def find_sources(paths: Sequence[Path]) -> list[Source]:
                 example = f" ({found[0].name}: {found[0].refusal})" if found else ""
                 raise InputError(f"{_printable(path)}: no capture, Zeek log or saved case in this folder{example}")
         else:
-            found = [examine(path)]
+            found = [examine(path, hashing=hashing)]
             if found[0].content is Content.OTHER:
                 raise InputError(f"{found[0].name}: {found[0].refusal}")
         sources |= {os.path.realpath(source.path): source for source in found}
@@ -90,7 +102,7 @@ def _printable(path: Path) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def examine(path: Path) -> Source:
+def examine(path: Path, *, hashing: bool = False) -> Source:
     try:
         if path != STANDARD_INPUT and path.is_file():
             with path.open("rb") as file:
@@ -102,12 +114,17 @@ def examine(path: Path) -> Source:
         if path == STANDARD_INPUT and sys.stdin.isatty():
             return Source(path, Content.OTHER, "it is a terminal; pipe a capture in")
         # A pipe can be read only once, and a live one may be slow to fill a head.
-        pipe = open_decompressed(sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb"))
+        stored, hashed = sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb"), None
+        if hashing:
+            from forensic.inputs.hashing import HashedPipe
+
+            stored = io.BufferedReader(hashed := HashedPipe(stored))
+        pipe = open_decompressed(stored)
         head = _head(pipe, _MAGIC_SIZE)
         if not is_capture(head):
             head += _head(pipe, _HEAD_SIZE)
         source = _classify(path, head)
-        source._pipe = replayed(head, pipe)
+        source._pipe, source._hashed = replayed(head, pipe), hashed
         return source
     except EOFError as failure:
         return Source(path, Content.OTHER, str(failure))

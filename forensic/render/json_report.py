@@ -3,18 +3,20 @@
 import json
 from dataclasses import asdict
 from datetime import UTC, datetime
+from pathlib import Path
 
 from forensic.triage.report import CaptureSummary, Evidence, Node, Report
 
 SCHEMA_VERSION = 1
+SCHEMA_FILE = Path(__file__).with_name("report.schema.json")
 
 
-def render_json(report: Report) -> str:
+def render_json(report: Report, top: int | None = None) -> str:
     capture = report.capture
     document = {
         "schema": SCHEMA_VERSION,
         "capture": {
-            "files": [{"path": file.path, "frames": file.frames} for file in capture.files],
+            "files": [vars(file) for file in capture.files],
             "packets": capture.packets,
             "flows": capture.flows,
             "start": capture.start and timestamp(capture.start),
@@ -22,9 +24,11 @@ def render_json(report: Report) -> str:
             "notes": capture.notes,
         },
         "analysis": asdict(report.analysis),
+        "provenance": report.provenance and vars(report.provenance),
+        "totals": {"nodes": len(report.nodes), "flagged": len(report.flagged)},
     }
     # A node to a line: json's fast encoder cannot indent.
-    nodes = ",".join(f"\n    {json.dumps(_node(node, capture))}" for node in report.nodes)
+    nodes = ",".join(f"\n    {json.dumps(_node(node, capture))}" for node in report.listed(top))
     return f'{json.dumps(document, indent=2).removesuffix("}").rstrip()},\n  "nodes": [{nodes}\n  ]\n}}\n'
 
 

@@ -1,10 +1,11 @@
 """Words that the formats for people share."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from datetime import timedelta, tzinfo
 from itertools import groupby
 from pathlib import PurePath
 
+from forensic.findings import Finding
 from forensic.triage.report import Analysis, CaptureSummary, Evidence, Node, Report, counts_against
 
 
@@ -20,6 +21,20 @@ def lasting(span: timedelta) -> str:
     return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"
 
 
+def period(capture: CaptureSummary, zone: tzinfo) -> str:
+    if not (capture.start and capture.end):
+        return ""
+    start, end = capture.start.astimezone(zone), capture.end.astimezone(zone)
+    until = f"{end:%H:%M:%S}" if start.date() == end.date() else f"{end:%Y-%m-%d %H:%M:%S}"
+    changed = "" if start.tzname() == end.tzname() else f" {start:%Z}"
+    return f"{start:%Y-%m-%d %H:%M:%S}{changed} to {until} {end:%Z}"
+
+
+def extent(finding: Finding) -> str:
+    span = finding.end - finding.start
+    return counted(finding.events, "event") + (f" in {lasting(span)}" if span > timedelta() else "")
+
+
 def some(items: Sequence[str], total: int, most: int = 3) -> str:
     shown = items[:most]
     return ", ".join(shown) + (f" and {total - len(shown):,} more" if total > len(shown) else "")
@@ -33,12 +48,24 @@ def verdict(report: Report) -> str:
     return f"No node flagged.{weak}{' Mind the notes on what could not be judged.' if report.capture.notes else ''}"
 
 
+def left_out(report: Report, listed: Iterable[Node]) -> str:
+    """A sentence on the nodes that are not listed, if there are any."""
+    shown = {node.id for node in listed}
+    if not (left := [node for node in report.nodes if node.id not in shown]):
+        return ""
+    flagged = sum(node.flagged for node in left)
+    more = counted(len(left), "more node") + (f", {flagged:,} of them flagged" if flagged else "")
+    return f"Not listed: {more}; --top {len(report.nodes)} lists all."
+
+
 def known_as(node: Node) -> str:
     return f"{node.id} ({node.name})" if node.name else node.id
 
 
 def reason(node: Node) -> str:
     """One line: the strongest finding, and the other kinds of behaviour."""
+    if not node.evidence:
+        return "No finding"
     lead, *rest = node.leading
     if not counts_against(lead):
         return f"Target of {', '.join(dict.fromkeys(each.finding.behaviour for each in node.leading))}"
@@ -48,9 +75,18 @@ def reason(node: Node) -> str:
 
 
 def peers(evidence: Evidence) -> str:
-    finding = evidence.finding
-    if evidence.role == "target":
-        return f"from {finding.actor or 'spoofed or many sources'}"
+    return (_from if evidence.role == "target" else _to)(evidence.finding)
+
+
+def parties(finding: Finding) -> str:
+    return f"{_from(finding)} {_to(finding)}".rstrip()
+
+
+def _from(finding: Finding) -> str:
+    return f"from {finding.actor or 'spoofed or many sources'}"
+
+
+def _to(finding: Finding) -> str:
     return f"to {some(finding.targets, finding.target_count)}" if finding.targets else ""
 
 

@@ -1,5 +1,6 @@
 """The report for a terminal. Everything goes in as `Text`, so nothing from a capture is read as markup."""
 
+import io
 from collections.abc import Iterator
 from datetime import UTC, datetime, tzinfo
 from math import ceil, log1p
@@ -10,7 +11,7 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
-from forensic.render.phrases import counted, how_judged, known_as, lasting, reason, some, verdict
+from forensic.render.phrases import counted, how_judged, known_as, lasting, left_out, period, reason, some, verdict
 from forensic.render.timeline import timeline
 from forensic.triage.report import CaptureSummary, Node, Report, counts_against
 
@@ -18,23 +19,31 @@ _LISTED = 10
 _LISTED_IF_FLAGGED = 25
 _BARS = " ▁▂▃▄▅▆▇█"
 _WIDE = 130
+_FILE_WIDTH = 120
+
+
+def render_text(report: Report, top: int | None = None, zone: tzinfo = UTC, console: Console | None = None) -> str:
+    """As it would look on this console, or else plain, for a file."""
+    console = console or Console(file=io.StringIO(), width=_FILE_WIDTH, color_system=None)
+    with console.capture() as captured:
+        print_report(report, console, top=top, zone=zone)
+    return "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
 
 
 def print_report(
     report: Report, console: Console, *, top: int | None = None, zone: tzinfo = UTC, every_timeline: bool = False
 ) -> None:
-    listed = report.nodes[: top or max(_LISTED, min(len(report.flagged), _LISTED_IF_FLAGGED))]
+    screenful = None if report.asked else max(_LISTED, min(len(report.flagged), _LISTED_IF_FLAGGED))
+    listed = report.listed(top or screenful)
     console.print(Text(verdict(report), "bold red" if report.flagged else "bold green"))
     console.print(Padding(_overview(report, zone), (1, 0, 0, 0), expand=False))
     if listed:
         console.line()
         console.print(_ranking(listed, report.capture, console, zone))
-    if left := report.nodes[len(listed) :]:
-        flagged = sum(node.flagged for node in left)
-        more = counted(len(left), "more node") + (f", {flagged:,} of them flagged" if flagged else "")
-        console.print(Text(f"{more}; --top {len(report.nodes)} lists all.", "bold" if flagged else "dim"))
+    if left := left_out(report, listed):
+        console.print(Text(left, "bold" if sum(node.flagged for node in listed) < len(report.flagged) else "dim"))
     for node in listed:
-        if node.flagged or every_timeline:
+        if node.flagged or every_timeline or node in report.asked:
             console.line()
             for part in _story(node, report.capture, zone):
                 if isinstance(part, Text) and part.no_wrap:
@@ -51,11 +60,7 @@ def _overview(report: Report, zone: tzinfo) -> Table:
     amounts = f"{counted(capture.packets, 'packet')}, {counted(capture.flows, 'flow')}"
     table.add_row("Read", Text(f"{some([file.path for file in capture.files], len(capture.files), 2)}: {amounts}"))
     if capture.start and capture.end:
-        start, end = capture.start.astimezone(zone), capture.end.astimezone(zone)
-        until = f"{end:%H:%M:%S}" if start.date() == end.date() else f"{end:%Y-%m-%d %H:%M:%S}"
-        table.add_row(
-            "Time", Text(f"{start:%Y-%m-%d %H:%M:%S} to {until} {end:%Z} ({lasting(capture.end - capture.start)})")
-        )
+        table.add_row("Time", Text(f"{period(capture, zone)} ({lasting(capture.end - capture.start)})"))
     table.add_row("Judged", Text(how_judged(report.analysis)))
     for number, note in enumerate(capture.notes):
         table.add_row("" if number else "Notes", Text(note, "yellow"))
@@ -72,7 +77,7 @@ def _ranking(nodes: tuple[Node, ...], capture: CaptureSummary, console: Console,
     table.add_column(_axis(capture, width, zone), no_wrap=True, width=width)
     table.add_column("Why", overflow="fold", ratio=1)
     for node in nodes:
-        style = "bold red" if node.flagged else "yellow" if counts_against(node.leading[0]) else "dim"
+        style = "bold red" if node.flagged else "yellow" if any(map(counts_against, node.evidence)) else "dim"
         label = Text(node.id, "bold" if node.flagged else "")
         if node.name:
             label.append(f"{' ' if is_wide else chr(10)}{node.name}", "not bold cyan")

@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from forensic.render.phrases import counted, frame_places, lasting, peers
+from forensic.render.phrases import counted, extent, frame_places, peers
 from forensic.triage.report import CaptureSummary, Evidence, Node, counts_against
 
 _MOST_FRAMES = 6
@@ -43,10 +43,7 @@ def _lines(lead: Evidence, repeats: list[Evidence], capture: CaptureSummary) -> 
     heading = Text(finding.behaviour, ("bold red" if finding.strength >= 0.8 else "yellow") if is_own else "dim")
     yield Text.assemble(heading, " ", peers(lead), ("  " + " ".join(finding.attack), "dim"))
     yield Text(finding.summary, "" if is_own else "dim")
-    details = [
-        counted(finding.events, "event")
-        + (f" in {lasting(finding.end - finding.start)}" if finding.end > finding.start else "")
-    ]
+    details = [extent(finding)]
     if finding.frames:
         places = frame_places(finding.frames[:_MOST_FRAMES], capture)
         details.append(f"frame{'s' if len(finding.frames) > 1 else ''} {places}")

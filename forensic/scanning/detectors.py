@@ -1,6 +1,7 @@
 """The rules, indicators, model and allow-list of a scan, loaded once and applied to any number of cases."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from forensic.behaviour.facts import Facts
 from forensic.behaviour.identity import find_machines
@@ -10,13 +11,15 @@ from forensic.findings import Judgement
 from forensic.misuse.engine import judge
 from forensic.misuse.indicators import judge_indicators, load_indicators
 from forensic.misuse.loading import load_rules
-from forensic.scanning.options import Engine, ScanOptions
+from forensic.scanning.extras import with_extras
+from forensic.scanning.options import NO_EXTRAS, Engine, Extras, ScanOptions
+from forensic.scanning.provenance import provenance_of
 from forensic.tables.case import Case
 from forensic.tables.periods import narrowed
 from forensic.triage.allowing import check_rule_words, not_allowed, parse_allowance
 from forensic.triage.printable import printable
 from forensic.triage.ranking import rank
-from forensic.triage.report import Analysis, CaptureSummary, Report
+from forensic.triage.report import Analysis, CaptureSummary, Provenance, Report
 
 
 class Detectors:
@@ -28,11 +31,15 @@ class Detectors:
         words = [(rule.credit.name, rule.credit.id, rule.presentation.behaviour) for rule in self.rules.rules]
         check_rule_words(self._allowances, ["indicator", *(word for names in words for word in names)])
 
+    @cached_property
+    def provenance(self) -> Provenance:
+        return provenance_of(self.options)
+
     def facts_of(self, case: Case) -> Facts:
         case = narrowed(case, self.options.since, self.options.until)
         return Facts(case, self.options.local_networks or PRIVATE_NETWORKS)
 
-    def report_on(self, case: Case) -> Report:
+    def report_on(self, case: Case, extras: Extras = NO_EXTRAS) -> Report:
         options, facts = self.options, self.facts_of(case)
         uses_rules = options.engine is not Engine.ANOMALY
         signatures = judge(self.rules, facts) if uses_rules else Judgement()
@@ -50,11 +57,13 @@ class Detectors:
             allowed_findings=len(found) - len(findings),
             settings=printable(str(options.settings)) if options.settings else None,
         )
-        return Report(
+        report = Report(
             _summary(facts.case, [*unjudged_relays(facts), *signatures.notes]),
             analysis,
             rank(findings, facts, machines, options.threshold),
+            provenance=self.provenance if extras.provenance else None,
         )
+        return with_extras(report, extras, facts, machines)
 
 
 def _summary(case: Case, notes: list[str]) -> CaptureSummary:

@@ -1,6 +1,7 @@
 """Save a case for others to read, and to be scanned again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -19,7 +20,7 @@ def export_case(
     options: ScanOptions,
     progress: Progress | None = None,
 ) -> Case:
-    case, detectors = prepare(inputs, options, progress)
+    case, detectors = prepare(inputs, replace(options, hash_inputs=True), progress)
 
     from forensic.misuse.sealing import seal
     from forensic.tables.storage import save_case

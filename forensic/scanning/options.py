@@ -34,7 +34,21 @@ class ScanOptions:
     local_networks: tuple[IPv4Network | IPv6Network, ...] = ()  # in place of the private ranges
     use_zeek: bool = False
     zeek_scripts: tuple[Path, ...] = ()
+    hash_inputs: bool = False
     since: datetime | None = None
     until: datetime | None = None
     zone: tzinfo = UTC  # for the times that people read
     settings: Path | None = None  # the file that some of these came from
+
+
+@dataclass(frozen=True)
+class Extras:
+    """Parts of a report that take work, and so are made only for those who will show them."""
+
+    nodes: tuple[str, ...] = ()  # addresses or names to look up
+    provenance: bool = False
+    topology: bool = False
+    own_links: bool = False
+
+
+NO_EXTRAS = Extras()

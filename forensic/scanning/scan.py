@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from forensic.inputs import Progress, read_case
-from forensic.scanning.options import ScanOptions
+from forensic.scanning.options import NO_EXTRAS, Extras, ScanOptions
 
 if TYPE_CHECKING:
     from forensic.scanning.detectors import Detectors
@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from forensic.triage.report import Report
 
 
-def scan(inputs: Sequence[Path], options: ScanOptions, progress: Progress | None = None) -> Report:
+def scan(
+    inputs: Sequence[Path], options: ScanOptions, progress: Progress | None = None, extras: Extras = NO_EXTRAS
+) -> Report:
     case, detectors = prepare(inputs, options, progress)
-    return detectors.report_on(case)
+    return detectors.report_on(case, extras)
 
 
 def prepare(inputs: Sequence[Path], options: ScanOptions, progress: Progress | None = None) -> tuple[Case, Detectors]:
@@ -33,7 +35,13 @@ def prepare(inputs: Sequence[Path], options: ScanOptions, progress: Progress | N
             if progress:
                 progress(done, total)
 
-        case = read_case(inputs, use_zeek=options.use_zeek, zeek_scripts=options.zeek_scripts, progress=after_batch)
+        case = read_case(
+            inputs,
+            use_zeek=options.use_zeek,
+            zeek_scripts=options.zeek_scripts,
+            hashing=options.hash_inputs,
+            progress=after_batch,
+        )
         return case, loading.result()
 
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 class InputFile:
     path: str
     frames: int = 0  # tables number frames through all the files of a capture, in this order
+    sha256: str | None = None  # of its bytes as stored, if that was asked for
 
 
 @dataclass(frozen=True)

@@ -68,6 +68,12 @@ def read_manifest(folder: Path) -> Manifest:
         raise InputError(f"{path} is damaged: {failure}") from failure
 
 
+def _input_file(file: dict[str, Any]) -> InputFile:
+    if (sha256 := file["sha256"]) is not None and not re.fullmatch("[0-9a-f]{64}", sha256):
+        raise ValueError("an input's digest is not SHA-256")
+    return InputFile(str(file["path"]), int(file["frames"]), sha256)
+
+
 def _manifest(document: dict[str, Any]) -> Manifest:
     if document["format"] not in SUFFIXES or not all(re.fullmatch(r"\w+", name) for name in document["tables"]):
         raise ValueError("it names a format or table that cannot be")
@@ -77,6 +83,6 @@ def _manifest(document: dict[str, Any]) -> Manifest:
     }
     health = document["health"]
     start, end = (None if health[key] is None else datetime.fromisoformat(health[key]) for key in ("start", "end"))
-    files = tuple(InputFile(str(file["path"]), int(file["frames"])) for file in health["files"])
+    files = tuple(map(_input_file, health["files"]))
     notes = tuple(map(str, health["notes"]))
     return Manifest(document["format"], tables, Health(files, int(health["packets"]), start, end, notes))

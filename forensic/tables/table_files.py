@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import BinaryIO
 
 import polars as pl
 
@@ -62,6 +63,13 @@ def _read_parquet(file: Path, kinds: Kinds) -> pl.DataFrame:
 
 
 def _write_csv(rows: pl.DataFrame, kinds: Kinds, file: Path) -> None:
+    with file.open("wb") as stream:
+        write_csv(rows, kinds, stream)
+
+
+def write_csv(rows: pl.DataFrame, kinds: Kinds, stream: BinaryIO) -> None:
+    """No cell is one that a spreadsheet would run as a formula."""
+
     def cells(column: pl.Expr, kind: Kind) -> pl.Expr:
         if kind not in (*WORDS, *ELEMENTS):
             return column
@@ -69,10 +77,9 @@ def _write_csv(rows: pl.DataFrame, kinds: Kinds, file: Path) -> None:
         return text.str.replace(_FORMULA, "'$1")
 
     # Text is always quoted, so that a spreadsheet that splits at semicolons starts no cell inside it.
-    with file.open("wb") as stream:
-        rows.select(cells(pl.col(name), kind).alias(name) for name, kind in kinds.items()).write_csv(
-            stream, quote_style="non_numeric", datetime_format="%Y-%m-%dT%H:%M:%S%.6fZ"
-        )
+    rows.select(cells(pl.col(name), kind).alias(name) for name, kind in kinds.items()).write_csv(
+        stream, quote_style="non_numeric", datetime_format="%Y-%m-%dT%H:%M:%S%.6fZ"
+    )
 
 
 def _read_csv(file: Path, kinds: Kinds) -> pl.DataFrame:

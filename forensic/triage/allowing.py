@@ -64,9 +64,14 @@ def not_allowed(findings: Iterable[Finding], allowances: Sequence[Allowance], ma
     ]
 
 
+def link_address(typed: str) -> str | None:
+    """As the tables spell it, from any of the usual spellings in lower case."""
+    return bytes.fromhex(re.sub(r"[:.-]", "", typed)).hex(":") if _LINK_ADDRESS.fullmatch(typed) else None
+
+
 def _address_test(term: str) -> Callable[[str], bool] | None:
-    if _LINK_ADDRESS.fullmatch(term):
-        return bytes.fromhex(re.sub(r"[:.-]", "", term)).hex(":").__eq__
+    if link := link_address(term):
+        return link.__eq__
     try:
         network = ip_network(term, strict=False) if "." in term or ":" in term else None
     except ValueError:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import count, repeat
 
 from forensic.behaviour.activity import activity_of
 from forensic.behaviour.facts import Facts
@@ -16,6 +17,8 @@ from forensic.triage.scoring import exposure, suspicion
 _MOST_WITH_ACTIVITY = 100
 _LONGEST_NAME = 80
 
+_Standing = tuple[bool, float, tuple[str, ...], list[Evidence]]  # flagged, score, addresses, evidence
+
 
 def rank(findings: Iterable[Finding], facts: Facts, machines: Machines, threshold: float) -> tuple[Node, ...]:
     """Every node that has a finding, flagged ones first."""
@@ -25,6 +28,15 @@ def rank(findings: Iterable[Finding], facts: Facts, machines: Machines, threshol
         flagged = suspected >= threshold and suspected > 0
         standings.append((flagged, max(suspected, round(exposure(evidence), 4)), addresses, evidence))
     standings.sort(key=lambda standing: (not standing[0], -standing[1], standing[2]))
+    return _nodes(standings, facts, count(1))
+
+
+def unranked(machines: Iterable[tuple[str, ...]], facts: Facts, place: int) -> tuple[Node, ...]:
+    """Nodes without a finding, which share a place."""
+    return _nodes([(False, 0.0, addresses, []) for addresses in machines], facts, repeat(place))
+
+
+def _nodes(standings: Sequence[_Standing], facts: Facts, places: Iterable[int]) -> tuple[Node, ...]:
     everyone = [addresses for _, _, addresses, _ in standings]
     names = names_of(_all(everyone), facts)
     activity = activity_of(_all(everyone[:_MOST_WITH_ACTIVITY]), facts, ACTIVITY_PERIODS)
@@ -38,7 +50,7 @@ def rank(findings: Iterable[Finding], facts: Facts, machines: Machines, threshol
             evidence=tuple(sorted(evidence, key=_in_order)),
             activity=tuple(map(sum, zip(*(activity[each] for each in addresses if each in activity), strict=True))),
         )
-        for place, (flagged, score, addresses, evidence) in enumerate(standings, 1)
+        for place, (flagged, score, addresses, evidence) in zip(places, standings, strict=False)
     )
 
 

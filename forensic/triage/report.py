@@ -1,5 +1,6 @@
 """The report document, which every format renders. Its text is printable, and is never markup."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -71,16 +72,64 @@ class Analysis:
 
 
 @dataclass(frozen=True)
+class Provenance:
+    """What it takes, with the input, to get the same report again. Digests are SHA-256, of what was used."""
+
+    version: str
+    rules_sha256: str | None
+    indicators_sha256: str | None
+    model_sha256: str | None
+    options: Mapping[str, object]  # plain data, by the command line's names
+
+
+@dataclass(frozen=True)
+class Station:
+    id: str  # as its node's, if it is ranked
+    accepted: int  # packets that it took to relay
+    dropped: int  # those lost for no reason that the capture shows
+
+
+@dataclass(frozen=True)
+class Link:
+    ends: tuple[str, str]
+    frames: int  # acknowledged, either way
+
+
+@dataclass(frozen=True)
+class Topology:
+    """Who sent to whom in a radio mesh, at any time in the capture."""
+
+    stations: tuple[Station, ...]
+    links: tuple[Link, ...]
+
+
+@dataclass(frozen=True)
 class Report:
     capture: CaptureSummary
     analysis: Analysis
     nodes: tuple[Node, ...]
+    # The rest is filled only on request.
+    asked: tuple[Node, ...] = ()  # those that the user named, even with no finding
+    provenance: Provenance | None = None
+    topology: Topology | None = None
+    own_links: frozenset[str] = frozenset()  # flagged nodes' link addresses that are known to be no router's
 
     @property
     def flagged(self) -> list[Node]:
         return [node for node in self.nodes if node.flagged]
 
+    def listed(self, top: int | None) -> tuple[Node, ...]:
+        """The first so many nodes and those asked for; with neither, all."""
+        leading = self.nodes[: top or (0 if self.asked else None)]
+        shown = {node.id for node in leading}
+        return (*leading, *(node for node in self.asked if node.id not in shown))
+
 
 def counts_against(evidence: Evidence) -> bool:
     """A target answers for a finding only where there is no actor to name."""
     return evidence.role == "actor" or evidence.finding.actor is None
+
+
+def findings_of(nodes: Iterable[Node]) -> list[Finding]:
+    """Each once, though it stands under its actor and under every target."""
+    return list({id(each.finding): each.finding for node in nodes for each in node.evidence}.values())

@@ -27,7 +27,7 @@ from tests.cli.running import (
 
 @pytest.fixture(scope="module")
 def intrusion():
-    return report(INTRUSION)
+    return report(INTRUSION, "--hash")
 
 
 def test_the_intruder_and_the_server_it_took_are_flagged(intrusion):
@@ -194,7 +194,7 @@ def test_an_export_has_zeeks_columns_and_no_secrets(tmp_path):
     row = pq.read_table(tmp_path / "case" / "conn.parquet").to_pylist()[0]
     assert (row["id.orig_h"], row["id.resp_p"], row["conn_state"], row["local_orig"]) == ("10.0.0.5", 80, "SF", True)
     assert row["community_id"].startswith("1:")
-    saved, direct = report(tmp_path / "case"), report(capture)
+    saved, direct = report(tmp_path / "case"), report(capture, "--hash")
     assert saved == direct
     assert direct["nodes"][0]["findings"][0]["behaviour"] == "sqli"
     assert not re.search(

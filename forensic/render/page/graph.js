@@ -1,0 +1,121 @@
+// The pictures: who attacked whom, and a mesh's topology.
+
+const WIDTH = 1200, MOST_ACTORS = 8, MOST_TARGETS_EACH = 3, MOST_STATIONS = 400, MOST_LABELLED = 70;
+const UNNAMED = "spoofed or many sources";
+
+function point(id, { x, y }, label, aside, hint) {
+  const node = nodesById.get(id), tone = toneOf(id), isFlagged = tone === "flagged";
+  const made = shape("g", { class: tone, transform: `translate(${x} ${y})` },
+    shape("title", {}, hint ?? node?.reason ?? label),
+    isFlagged && shape("circle", { class: "halo", r: 16 }),
+    shape("circle", { r: isFlagged ? 9 : 7 }),
+    label && shape("text", { y: isFlagged ? 28 : 22 }, shortened(label, 28)),
+    aside && shape("text", { class: "aside", y: isFlagged ? 41 : 35 }, shortened(aside, 32)));
+  if (node) {
+    made.setAttribute("role", "button");
+    made.setAttribute("tabindex", 0);
+    made.onclick = () => showNode(node);
+    made.onkeydown = (event) => event.key === "Enter" && showNode(node);
+  }
+  return made;
+}
+
+// The leading actors, each with its leading targets and one point for the rest.
+function attacks() {
+  const byActor = new Map(), captions = new Map(), edges = [];
+  for (const finding of report.findings) {
+    const actor = finding.actor ?? UNNAMED;
+    if (!byActor.has(actor)) byActor.set(actor, []);
+    byActor.get(actor).push(finding);
+  }
+  const rankOf = (id) => (id === UNNAMED ? 0 : nodesById.get(id)?.rank ?? Number.MAX_SAFE_INTEGER);
+  const inOrder = (ids) => [...ids].sort((a, b) => rankOf(a) - rankOf(b));
+  const actors = inOrder(byActor.keys()).slice(0, MOST_ACTORS);
+  for (const from of actors) {
+    const findings = byActor.get(from);
+    const targets = inOrder(new Set(findings.flatMap((finding) => finding.targets))).filter((id) => id !== from);
+    const unnamed = findings.reduce((most, finding) => Math.max(most, finding.unnamed), 0);
+    const named = targets.slice(0, MOST_TARGETS_EACH + (targets.length === MOST_TARGETS_EACH + 1 && !unnamed));
+    for (const to of named) edges.push({ from, to, findings: findings.filter(({ targets }) => targets.includes(to)) });
+    if (targets.length + unnamed > named.length) {
+      const to = `others of ${from}`;
+      captions.set(to, `${grouped(targets.length + unnamed - named.length)}${unnamed ? "+" : ""} more`);
+      edges.push({ from, to, findings: findings.filter((each) => each.unnamed || each.targets.some((id) => !named.includes(id))) });
+    }
+  }
+  return { ids: [...new Set([...actors, ...edges.map((edge) => edge.to)])], edges, captions, actors: byActor.size };
+}
+
+function arrow({ from, findings }, a, b) {
+  const strongest = [...findings].sort((one, other) => other.strength - one.strength);
+  const behaviours = [...new Set(strongest.map((finding) => finding.behaviour))];
+  const label = behaviours.slice(0, 2).join(", ") + (behaviours.length > 2 ? ` +${behaviours.length - 2}` : "");
+  // One that runs back, or within a column, bows out of the way.
+  const bow = b.x > a.x ? 0 : 0.2, bend = { x: (a.x + b.x) / 2 - bow * (b.y - a.y), y: (a.y + b.y) / 2 + bow * (b.x - a.x) / 2 };
+  const angle = Math.atan2(b.y - bend.y, b.x - bend.x), tip = { x: b.x - 13 * Math.cos(angle), y: b.y - 13 * Math.sin(angle) };
+  const along = (axis, t) => (1 - t) ** 2 * a[axis] + 2 * t * (1 - t) * bend[axis] + t * t * tip[axis];
+  return shape("g", { class: flaggedIds.has(from) || from === UNNAMED ? "alarm" : "suspect" },
+    shape("title", {}, behaviours.join(", ")),
+    shape("path", { class: "edge", "stroke-width": 0.6 + 1.6 * strongest[0].strength, d: `M${a.x} ${a.y}Q${bend.x} ${bend.y} ${tip.x} ${tip.y}` }),
+    shape("path", { class: "head", d: "M2 0l-10 4.5v-9z", transform: `translate(${tip.x} ${tip.y}) rotate(${(angle * 180) / Math.PI})` }),
+    shape("text", { class: "aside", x: along("x", 0.62), y: along("y", 0.62) - 5 }, shortened(label, 44)));
+}
+
+function drawAttacks() {
+  const { ids, edges, captions, actors } = attacks(), columns = inColumns(ids, edges), places = new Map();
+  const height = Math.max(...columns.map((column) => column.length)) * 56 + 44;
+  columns.forEach((column, depth) => column.forEach((id, at) => places.set(id, {
+    x: ((depth + 0.5) / columns.length) * WIDTH,
+    y: ((at + 0.5) / column.length) * (height - 30) + 4,
+  })));
+  const caption = actors > MOST_ACTORS ? `The first ${MOST_ACTORS} of ${grouped(actors)} actors.` : "";
+  return { height, caption, parts: [
+    ...edges.map((edge) => arrow(edge, places.get(edge.from), places.get(edge.to))),
+    ...ids.map((id) => point(id, places.get(id), captions.get(id) ?? id, nodesById.get(id)?.name)),
+  ] };
+}
+
+function drawMesh() {
+  const all = report.topology.stations;
+  const stations = [...all].sort((a, b) => flaggedIds.has(b.id) - flaggedIds.has(a.id) || b.accepted - a.accepted).slice(0, MOST_STATIONS);
+  const index = new Map(stations.map((station, at) => [station.id, at]));
+  const links = report.topology.links.filter(({ ends }) => ends.every((id) => index.has(id)));
+  const pairs = links.map(({ ends }) => ends.map((id) => index.get(id)));
+  const height = Math.min(160 + 70 * Math.sqrt(stations.length), 900);
+  const places = fitted(byHops(stations.length, pairs), WIDTH, height, 48);
+  const busiest = links.reduce((most, link) => Math.max(most, link.frames), 1);
+  const lines = links.map(({ ends, frames }, at) => {
+    const [a, b] = pairs[at].map((end) => places[end]);
+    const tone = ends.some((id) => flaggedIds.has(id)) ? "alarm" : "plain";
+    return shape("path", { class: `edge ${tone}`, "stroke-width": 0.5 + 5 * Math.sqrt(frames / busiest), d: `M${a.x} ${a.y}L${b.x} ${b.y}` },
+      shape("title", {}, `${ends.join(" and ")}: ${counted(frames, "frame")}`));
+  });
+  const points = stations.map(({ id, accepted, dropped }, at) => {
+    const findings = nodesById.get(id)?.findings.filter((finding) => countsAgainst(finding, id)) ?? [];
+    const loss = `dropped ${grouped(dropped)} of ${grouped(accepted)}`;
+    const isDropper = findings.some(({ behaviour }) => behaviour.endsWith("hole")) && dropped;
+    const aside = isDropper ? loss : [...new Set(findings.map(({ behaviour }) => behaviour))].join(", ");
+    const label = findings.length || flaggedIds.has(id) || stations.length <= MOST_LABELLED ? id : "";
+    return point(id, places[at], label, aside, accepted ? `${id}: as a relay, ${loss}` : id);
+  });
+  const shown = stations.length < all.length ? `The ${MOST_STATIONS} busiest of ${grouped(all.length)} stations. ` : "";
+  return { height, caption: `${shown}Placed by hops, not by position; thicker links carried more.`, parts: [...lines, ...points.reverse()] };
+}
+
+const pictures = [
+  report.topology && ["Mesh topology", drawMesh],
+  report.findings.some((finding) => finding.targets.length) && ["Who attacked whom", drawAttacks],
+].filter(Boolean);
+for (const [title, draw] of pictures) {
+  const tab = button("", title, () => {
+    const { height, caption, parts } = draw();
+    const picture = shape("svg", { viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": title }, ...parts);
+    picture.style.maxWidth = `${WIDTH}px`;
+    byId("graph").replaceChildren(picture);
+    byId("caption").textContent = `Red is flagged, amber a weaker sign, blue a target. ${caption}`;
+    for (const each of byId("views").children) each.setAttribute("aria-pressed", each === tab);
+  });
+  byId("views").append(tab);
+}
+byId("picture").hidden = !pictures.length;
+byId("views").firstChild?.click();

@@ -1,0 +1,50 @@
+"""What a scan ran with."""
+
+from collections.abc import Iterable
+from datetime import UTC
+from pathlib import Path
+
+from forensic import __version__
+from forensic.bundled import RULES
+from forensic.misuse.documents import rule_files
+from forensic.scanning.options import Engine, ScanOptions
+from forensic.triage.printable import printable
+from forensic.triage.report import Provenance
+
+
+def provenance_of(options: ScanOptions) -> Provenance:
+    rules = rule_files([RULES, *options.rules]) if options.engine is not Engine.ANOMALY else []
+    models = [options.model] if options.model and options.engine is not Engine.MISUSE else []
+    return Provenance(__version__, _digest(rules), _digest(options.indicators), _digest(models), _as_data(options))
+
+
+def _digest(files: Iterable[Path]) -> str | None:
+    """One file's own SHA-256; for several, that of their sorted digests, so that where they are kept is no matter."""
+    import hashlib
+
+    from forensic.tables.manifest import digest
+
+    files = list(files)
+    if not files or not all(file.is_file() for file in files):  # a pipe has been used up
+        return None
+    digests = sorted(map(digest, files))
+    return digests[0] if len(digests) == 1 else hashlib.sha256("".join(f"{d}\n" for d in digests).encode()).hexdigest()
+
+
+def _as_data(options: ScanOptions) -> dict[str, object]:
+    def texts(values: Iterable[object]) -> list[str]:
+        return [printable(str(value)) for value in values]
+
+    return {
+        "engine": options.engine.value,
+        "threshold": options.threshold,
+        "rules": texts(options.rules),
+        "ioc": texts(options.indicators),
+        "model": options.model and printable(str(options.model)),
+        "allow": texts(entry.text for entry in options.allow),
+        "local-net": texts(options.local_networks),
+        "parser": "zeek" if options.use_zeek else "builtin",
+        "zeek-script": texts(options.zeek_scripts),
+        "since": options.since and options.since.astimezone(UTC).isoformat(),
+        "until": options.until and options.until.astimezone(UTC).isoformat(),
+    }
