@@ -6,13 +6,12 @@ import polars as pl
 
 from forensic.behaviour.facts import Facts
 from forensic.behaviour.identity import Machines
-from forensic.behaviour.mesh import has_mesh
 from forensic.triage.printable import printable
 from forensic.triage.report import Link, Station, Topology
 
 
 def topology_of(facts: Facts, machines: Machines) -> Topology | None:
-    if not has_mesh(facts):
+    if not facts.has("mesh_link"):
         return None
 
     def id_of(address: str) -> str:
