@@ -1,6 +1,7 @@
 """Every derived fact, and the schemas that rules can therefore use."""
 
 from forensic.behaviour import community_id, locality, mesh, network, web_fields
+from forensic.behaviour.applications import beacons, channels, directory, domains, requests
 from forensic.behaviour.derivation import DerivedColumn, DerivedTable
 from forensic.tables.columns import Table
 from forensic.tables.schemas import TABLES
@@ -10,8 +11,10 @@ _COLUMNS: tuple[DerivedColumn, ...] = (
     *locality.COLUMNS,
     *network.COLUMNS,
     *web_fields.COLUMNS,
+    *requests.COLUMNS,
+    *directory.COLUMNS,
 )
-_TABLES: tuple[DerivedTable, ...] = (*mesh.TABLES, *network.TABLES)
+_TABLES: tuple[DerivedTable, ...] = (*channels.TABLES, *beacons.TABLES, *domains.TABLES, *mesh.TABLES, *network.TABLES)
 
 DERIVED_COLUMNS = {(table, derived.column.name): derived for derived in _COLUMNS for table in derived.tables}
 DERIVED_TABLES = {derived.table.name: derived for derived in _TABLES}
