@@ -1,11 +1,12 @@
 """Routing messages to rows."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 
 from forensic.capture.relay import Handlers, Message, Relay
 from forensic.protocols.routing import aodv, babel, batman, olsr, ospf, rpl, zigbee
 from forensic.protocols.routing.fields import Fields
+from forensic.protocols.routing.repeats import Repeater
 
 # In the order of the framer's kinds of message.
 _READERS: dict[str, Callable[[bytes, int], Iterator[Fields]]] = {
@@ -17,23 +18,30 @@ _READERS: dict[str, Callable[[bytes, int], Iterator[Fields]]] = {
     "batman": batman.read,
     "zigbee": zigbee.read,
 }
+_MOST_REMEMBERED = 4096
 
 
 class RoutingMessages:
     def __init__(self, relay: Relay) -> None:
         self._rows = relay.tables["routing"]
+        self._repeater = Repeater(self._rows)
+        self._first_rows: dict[tuple[str, bytes, bytes, int], int] = {}
         self.handlers: Handlers = [partial(self._add, protocol) for protocol in _READERS]
 
     def _add(self, protocol: str, message: Message) -> None:
-        place = {"ts": message.time, "frame": message.frame, "vlan": message.tag if message.tag >= 0 else None}
-        for fields in _parsed(protocol, message.data, message.extra):
-            self._rows.append(fields | place)
-
-
-@lru_cache(1024)  # most messages are hellos, which repeat word for word
-def _parsed(protocol: str, data: bytes, addresses: bytes) -> list[Fields]:
-    link: Fields = {"protocol": protocol.encode()}
-    for name in ("src_mac", "dst_mac", "sender", "receiver"):
-        size = addresses[0]
-        link[name], addresses = addresses[1 : 1 + size] or None, addresses[1 + size :]
-    return [link | fields for fields in _READERS[protocol](data, size)]
+        key = protocol, message.data, message.extra, message.tag
+        if key in self._first_rows:
+            self._repeater.repeat(self._first_rows[key], message.time, message.frame)
+            return
+        place: Fields = {"ts": message.time, "frame": message.frame, "protocol": protocol}
+        place["vlan"] = message.tag if message.tag >= 0 else None
+        addresses = message.extra
+        for name in ("src_mac", "dst_mac", "sender", "receiver"):
+            size = addresses[0]
+            place[name], addresses = addresses[1 : 1 + size] or None, addresses[1 + size :]
+        parsed = list(_READERS[protocol](message.data, size))
+        rows = [self._rows.append(place | fields) for fields in parsed]
+        if len(rows) == 1 and "listed" not in parsed[0]:
+            if len(self._first_rows) == _MOST_REMEMBERED:
+                self._first_rows.clear()
+            self._first_rows[key] = rows[0]
