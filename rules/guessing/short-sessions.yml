@@ -52,35 +52,89 @@ sshids:
     match: {table: conn, repeat: 10, proto: tcp, id.resp_p: 3389, orig_bytes: 1300, resp_bytes: 1700, duration: 1}
     no_match: {table: conn, repeat: 10, proto: tcp, id.resp_p: 3389, orig_bytes: 9000, resp_bytes: 900000, duration: 60}
 ---
-title: Cleartext session too small to have done anything
-name: brief-cleartext
+title: FTP session too small to have done anything
+name: brief-ftp
 logsource: {product: sshids, service: short_session}
 detection:
-  unread: {logins_read: false, share|gte: 0.8}
-  like_ftp: {protocol: ftp, orig_bytes|gte: 15, orig_bytes|lte: 200, resp_bytes|lte: 800, duration|gte: 1}
-  like_telnet: {protocol: telnet, orig_bytes|gte: 10, orig_bytes|lte: 300, resp_bytes|lte: 2000, duration|gte: 1}
-  like_vnc: {protocol: vnc, orig_bytes|gte: 28, orig_bytes|lte: 40, resp_bytes|lte: 100}
-  condition: unread and 1 of like_*
+  unread: {protocol: ftp, logins_read: false, share|gte: 0.8}
+  brief: {orig_bytes|gte: 15, orig_bytes|lte: 200, resp_bytes|lte: 800, duration|gte: 1}
+  condition: unread and brief
 ---
-title: FTP, Telnet or VNC guessing, by the shape of the connections
-id: b05e7a28-3c4d-4691-a7fb-58d2e91c64a0
-name: cleartext-short-sessions
+title: FTP guessing, by the shape of the connections
+id: ef92c184-0e26-4ef0-b081-f4e0d891061c
+name: ftp-short-sessions
 author: sshids
 level: high
 tags: [attack.credential-access, attack.t1110.001]
 falsepositives: [A script that logs in every few seconds]
 correlation:
   type: event_count
-  rules: [brief-cleartext]
-  group-by: [id.orig_h, id.resp_h, protocol]
+  rules: [brief-ftp]
+  group-by: [id.orig_h, id.resp_h]
   timespan: 3m
   condition: {gte: 12}
 sshids:
-  behaviour: password-guessing
-  summary: Made {events} {protocol} connections to {id.resp_h} in {span}, each about the size of a failed login
+  behaviour: ftp-bruteforce
+  summary: Made {events|FTP connection} to {id.resp_h} in {span}, each about the size of a failed login
   examples:
-    match: {table: conn, repeat: 12, proto: tcp, id.resp_p: 23, orig_bytes: 70, resp_bytes: 160, duration: 4}
-    no_match: {table: conn, repeat: 12, every: 60, proto: tcp, id.resp_p: 21, orig_bytes: 70, resp_bytes: 160, duration: 2}
+    match: &ftp {table: conn, repeat: 12, proto: tcp, id.resp_p: 21, orig_bytes: 70, resp_bytes: 160, duration: 4}
+    no_match: {<<: *ftp, every: 60}
+---
+title: Telnet session too small to have done anything
+name: brief-telnet
+logsource: {product: sshids, service: short_session}
+detection:
+  unread: {protocol: telnet, logins_read: false, share|gte: 0.8}
+  brief: {orig_bytes|gte: 10, orig_bytes|lte: 300, resp_bytes|lte: 2000, duration|gte: 1}
+  condition: unread and brief
+---
+title: Telnet guessing, by the shape of the connections
+id: a63b420c-41ec-4264-a349-a1d8b3b1ae90
+name: telnet-short-sessions
+author: sshids
+level: high
+tags: [attack.credential-access, attack.t1110.001]
+falsepositives: [A script that logs in every few seconds]
+correlation:
+  type: event_count
+  rules: [brief-telnet]
+  group-by: [id.orig_h, id.resp_h]
+  timespan: 3m
+  condition: {gte: 12}
+sshids:
+  behaviour: telnet-bruteforce
+  summary: Made {events|Telnet connection} to {id.resp_h} in {span}, each about the size of a failed login
+  examples:
+    match: &telnet {table: conn, repeat: 12, proto: tcp, id.resp_p: 23, orig_bytes: 70, resp_bytes: 160, duration: 4}
+    no_match: {<<: *telnet, every: 60}
+---
+title: VNC session too small to have done anything
+name: brief-vnc
+logsource: {product: sshids, service: short_session}
+detection:
+  unread: {protocol: vnc, logins_read: false, share|gte: 0.8}
+  brief: {orig_bytes|gte: 28, orig_bytes|lte: 40, resp_bytes|lte: 100}
+  condition: unread and brief
+---
+title: VNC guessing, by the shape of the connections
+id: bb8fe13a-dbbd-4e94-896d-7831604c1ff6
+name: vnc-short-sessions
+author: sshids
+level: high
+tags: [attack.credential-access, attack.t1110.001]
+falsepositives: [A script that logs in every few seconds]
+correlation:
+  type: event_count
+  rules: [brief-vnc]
+  group-by: [id.orig_h, id.resp_h]
+  timespan: 3m
+  condition: {gte: 12}
+sshids:
+  behaviour: vnc-bruteforce
+  summary: Made {events|VNC connection} to {id.resp_h} in {span}, each about the size of a failed login
+  examples:
+    match: &vnc {table: conn, repeat: 12, proto: tcp, id.resp_p: 5900, orig_bytes: 29, resp_bytes: 60, duration: 4}
+    no_match: {<<: *vnc, every: 60}
 ---
 title: Quick session too small to have done anything
 name: brief-service

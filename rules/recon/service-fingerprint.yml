@@ -2,8 +2,8 @@ title: Request that asks a server what it is
 name: version-request
 logsource: {product: zeek, service: http}
 detection:
-  # No browser or library leaves out both of these headers, or speaks another protocol to a web server.
-  bare: {method: [GET, HEAD, OPTIONS], uri: /, host: null, user_agent: null}
+  # No browser or library leaves out both headers. The version tells this from a request that the snap length cut.
+  bare: {method: [GET, HEAD, OPTIONS], uri: /, request_version: '1.0', host: null, user_agent: null}
   escapes: {uri|contains: '/nice ports,/'}
   condition: bare or escapes
 ---
@@ -32,7 +32,7 @@ sshids:
   examples:
     match:
       - - {table: conn, proto: tcp, conn_state: RSTO, history: ShR, id.resp_p: 80}
-        - {table: http, method: GET, uri: /, id.resp_p: 80}
+        - {table: http, method: GET, uri: /, request_version: '1.0', id.resp_p: 80}
     no_match:
       - - {table: conn, proto: tcp, conn_state: RSTO, history: ShR, id.resp_p: 80}
-        - {table: http, method: GET, uri: /, host: example.com, id.resp_p: 80}
+        - {table: http, method: GET, uri: /, request_version: '1.0', host: example.com, id.resp_p: 80}

@@ -60,7 +60,7 @@ def _attempt(_: pl.DataFrame, facts: Facts) -> pl.Series:
         & no_history_of_data
         & _SENT.is_between(1, _MOST_STRAY_PACKETS),
     }
-    return conn.lazy().select(label_of(cases)).collect().to_series()
+    return conn.lazy().select(label_of(cases)).collect(engine="in-memory").to_series()
 
 
 def _failed(conn: pl.DataFrame, facts: Facts) -> pl.Series:

@@ -66,7 +66,7 @@ def _one_way_flows(facts: Facts) -> pl.DataFrame:
         .with_columns(backwards=((attempt == "unasked") | amplified).fill_null(False))
         .with_columns(victim=either(RESP, ORIG), packets=packets * (backwards | attempt.is_not_null()))
         .with_columns(rate=_RATE, key=packed("victim", _SLOT))
-        .collect()
+        .collect(engine="in-memory")
     )
     flows = flows.filter(heavy(flows["key"], _FEWEST_PACKETS, flows["rate"]) & (flows["packets"] > 0))
     flows = flows.filter(~matching(flows["victim"], GROUP_ADDRESS))
@@ -120,7 +120,7 @@ def _barrages(facts: Facts) -> pl.DataFrame | None:
         .filter(rate >= _FEWEST_PACKETS)
         .with_columns(size=pl.col("bytes") / pl.col("packets"), per_port=pl.col("packets") / pl.col("ports"))
         .with_columns(rate.round(), per_second=pl.max_horizontal(rate / _PERIOD, pl.col("packets") / seconds))
-        .collect()
+        .collect(engine="in-memory")
     )
     return rows.with_columns(refused=_was_refused(rows, facts))
 
@@ -128,7 +128,13 @@ def _barrages(facts: Facts) -> pl.DataFrame | None:
 def _was_refused(rows: pl.DataFrame, facts: Facts) -> pl.Series:
     conn = facts.frame("conn", [ORIG, RESP, ORIG_PORT, PORT, "proto"])
     closed = ((pl.col(ORIG_PORT) == 3) & (pl.col(PORT) == 3)) | ((pl.col(ORIG_PORT) == 1) & (pl.col(PORT) == 4))
-    refusals = conn.lazy().filter(pl.col("proto") == "icmp", closed).select(packed(ORIG, RESP)).collect().to_series()
+    refusals = (
+        conn.lazy()
+        .filter(pl.col("proto") == "icmp", closed)
+        .select(packed(ORIG, RESP))
+        .collect(engine="in-memory")
+        .to_series()
+    )
     return rows.select(packed("receiver", "sender").is_in(refusals.implode()).fill_null(False)).to_series()
 
 

@@ -174,7 +174,7 @@ def _logins(facts: Facts) -> pl.DataFrame | None:
             run=success.fill_null(False).cum_sum(reverse=True).over(pair),
         )
         .with_columns(guesses=guesses, failures_before=pl.when(success).then(failures.sum().over(*pair, "run")))
-        .collect()
+        .collect(engine="in-memory")
     )
 
 

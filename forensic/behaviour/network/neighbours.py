@@ -121,7 +121,7 @@ def _owners(claims: pl.DataFrame, facts: Facts) -> pl.DataFrame:
         .sort("since", pl.col("mac").cast(pl.String))
         .unique("place", keep="first")
         .select("place", "owner_until", owner="mac")
-        .collect()
+        .collect(engine="in-memory")
     )
 
 
@@ -155,7 +155,7 @@ def _claims(facts: Facts) -> pl.DataFrame | None:
             owner_stays=(contested & (pl.col("owner_until") > ts.min().over("place", "sender_mac"))).fill_null(False),
             both_ways=pushed & pl.col(_ENDS[0]).ne(pl.col(_ENDS[1])) & told.is_in(crossed.filter(pushed).implode()),
         )
-        .collect()
+        .collect(engine="in-memory")
         .pipe(_with_diversions, facts)
         .sort("ts", "frame")
     )

@@ -84,7 +84,7 @@ def _requests(facts: Facts) -> pl.DataFrame | None:
             pace=pl.len().over(ORIG, RESP, "slot"),
             copied_from=pl.col(ORIG).first().over("what", "tid"),
         )
-        .collect()
+        .collect(engine="in-memory")
     )
     periods = requests.unique([ORIG, RESP, "slot"])
     usual = periods.group_by(ORIG, RESP).agg(usual_pace=pl.col("pace").quantile(0.25, "higher"))

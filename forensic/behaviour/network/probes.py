@@ -90,7 +90,7 @@ def _port_probes(facts: Facts) -> pl.DataFrame | None:
     )
     conn = _connections(facts, "conn_state", "orig_bytes", "orig_ip_bytes", "orig_pkts")
     conn = conn.with_columns(family=family_of(PORT), pair=packed(ORIG, RESP))
-    conn = conn.lazy().with_columns(is_probe=is_probe.fill_null(False)).collect()
+    conn = conn.lazy().with_columns(is_probe=is_probe.fill_null(False)).collect(engine="in-memory")
     probes = conn["pair", PORT].filter(conn["is_probe"])
     pairs = varied(probes["pair"], probes[PORT], _FEWEST_PORTS)
     if pairs.is_empty():
@@ -126,7 +126,7 @@ def _host_probes(facts: Facts) -> pl.DataFrame | None:
         .agg(pl.min("row"), missed=_FAILED.all(), connections=pl.len())
         .drop("sweep", RESP)
         .sort("row")
-        .collect()
+        .collect(engine="in-memory")
     )
     hosts = hosts.hstack(conn.drop("row")[hosts["row"]])
     hosts = hosts.filter(~matching(hosts[RESP], GROUP_ADDRESS))

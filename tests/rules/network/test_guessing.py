@@ -103,8 +103,8 @@ def test_one_old_password_is_ordinary(capture, verdict, guess, port):
     [
         (ssh_guess, 22, "ssh-bruteforce"),
         (rdp_guess, 3389, "rdp-bruteforce"),
-        (ftp_guess, 21, "password-guessing"),
-        (telnet_guess, 23, "password-guessing"),
+        (ftp_guess, 21, "ftp-bruteforce"),
+        (telnet_guess, 23, "telnet-bruteforce"),
         (smb_guess, 445, "password-guessing"),
     ],
 )
