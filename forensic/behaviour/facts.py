@@ -1,6 +1,7 @@
 """A case's tables together with everything derived from them, each worked out when first asked for."""
 
 from collections.abc import Iterable
+from threading import Lock
 
 import polars as pl
 
@@ -16,6 +17,7 @@ class Facts:
         self.case = case
         self.local_networks = tuple(local_networks)
         self._columns = {name: frame.to_dict() for name, frame in case.tables.items()}
+        self._locks: dict[tuple[str, str | None], Lock] = {}  # so that two threads do not work out one fact
 
     def has(self, table: str, *columns: str) -> bool:
         """Whether the input supplies this table with these columns, or what they are derived from."""
@@ -32,17 +34,28 @@ class Facts:
         return pl.DataFrame([self.column(table, name) for name in dict.fromkeys(columns)])
 
     def column(self, table: str, name: str) -> pl.Series:
-        if table not in self._columns:
-            self._columns[table] = DERIVED_TABLES[table].compute(self).to_dict()
-        columns = self._columns[table]
-        if name not in columns:
-            derived = DERIVED_COLUMNS[table, name]
-            needed = self.frame(table, derived.needs)
-            values = derived.compute(needed, self)
-            if isinstance(values, pl.Expr):
-                values = needed.with_columns(values.alias(name))[name]
-            columns[name] = values.cast(DTYPES[derived.column.kind]).alias(name)
+        columns = self._table(table)
+        with self._locks.setdefault((table, name), Lock()):
+            if name not in columns:
+                derived = DERIVED_COLUMNS[table, name]
+                needed = self.frame(table, derived.needs)
+                values = derived.compute(needed, self)
+                if isinstance(values, pl.Expr):
+                    values = needed.with_columns(values.alias(name))[name]
+                columns[name] = values.cast(DTYPES[derived.column.kind]).alias(name)
         return columns[name]
+
+    def work_out(self, tables: Iterable[str]) -> None:
+        """Derive these tables ahead of need, on another thread than the one that will ask for them."""
+        for table in tables:
+            if self.has(table):
+                self._table(table)
+
+    def _table(self, table: str) -> dict[str, pl.Series]:
+        with self._locks.setdefault((table, None), Lock()):
+            if table not in self._columns:
+                self._columns[table] = DERIVED_TABLES[table].compute(self).to_dict()
+        return self._columns[table]
 
     def _can_derive(self, table: str, name: str) -> bool:
         derived = DERIVED_COLUMNS.get((table, name))

@@ -56,7 +56,8 @@ class Source:
 
     @property
     def bytes_read(self) -> int:
-        return self._file.tell() if self._file else 0
+        # `tell` would wait for the thread that is reading.
+        return os.lseek(self._file.fileno(), 0, os.SEEK_CUR) if self._file else 0
 
     def sha256(self) -> str | None:
         """Of its bytes as stored. A pipe has one only if it was hashed, and read to its end."""

@@ -12,6 +12,7 @@ from forensic.misuse.engine import judge
 from forensic.misuse.indicators import judge_indicators, load_indicators
 from forensic.misuse.loading import load_rules
 from forensic.scanning.extras import with_extras
+from forensic.scanning.meanwhile import Meanwhile
 from forensic.scanning.options import NO_EXTRAS, Engine, Extras, ScanOptions
 from forensic.scanning.provenance import provenance_of
 from forensic.tables.case import Case
@@ -42,11 +43,16 @@ class Detectors:
     def report_on(self, case: Case, extras: Extras = NO_EXTRAS) -> Report:
         options, facts = self.options, self.facts_of(case)
         uses_rules = options.engine is not Engine.ANOMALY
-        signatures = judge(self.rules, facts) if uses_rules else Judgement()
+        with Meanwhile(facts.case) as meanwhile:
+            finding_machines = meanwhile.start(lambda: find_machines(facts))
+            if uses_rules:
+                # From the far end, to meet the rules halfway.
+                meanwhile.start(lambda: facts.work_out(search.table for search in reversed(self.rules.searches)))
+            signatures = judge(self.rules, facts) if uses_rules else Judgement()
+            machines = finding_machines()
         if self._indicators:
             listed = judge_indicators(self._indicators, facts)
             signatures = Judgement(signatures.findings + listed.findings, signatures.notes + listed.notes)
-        machines = find_machines(facts)
         found = signatures.findings
         findings = not_allowed(found, self._allowances, machines)
         analysis = Analysis(
