@@ -2,7 +2,7 @@
 
 import typer
 
-from forensic.cli import evaluate, export, rules, scan, train
+from forensic.cli import batch, evaluate, export, rules, scan, train
 
 app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
 
@@ -16,6 +16,7 @@ def main(context: typer.Context, version: scan.Version = False) -> None:
 
 app.command(epilog=scan.EXAMPLES)(scan.scan)
 app.command()(export.export)
+app.command(epilog=batch.EXAMPLES)(batch.batch)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.add_typer(rules.app, name="rules")

@@ -1,0 +1,59 @@
+"""Score one capture after another, in a worker's process."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from forensic.batch.job import Failed, Job, Outcome, Scored, Task, Unchanged, as_text, cause_of
+from forensic.batch.recipe import recipe_of
+from forensic.batch.rows import rows_of
+from forensic.errors import InputError
+from forensic.inputs import read_case
+from forensic.inputs.sources import STANDARD_INPUT
+from forensic.render.json_report import render_json
+from forensic.scanning.detectors import Detectors
+from forensic.tables.manifest import digest
+
+
+class Scorer:
+    def __init__(self, job: Job) -> None:
+        """Whatever would fail on every capture fails here."""
+        self._job = job
+        try:
+            os.chdir(job.archive)  # so that reports name captures by their place in the archive
+            self._detectors = Detectors(job.options)
+            recipe = recipe_of(job.options, job.form)
+        except OSError as failure:
+            raise InputError(f"a worker cannot read {failure.filename}: {cause_of(failure)}") from failure
+        if recipe != job.recipe:
+            raise InputError("a worker has another sshids, rules, indicators or model than this run began with")
+        if job.options.use_zeek:
+            _try_zeek(job)
+
+    def score(self, task: Task) -> Outcome:
+        options = self._job.options
+        path = task.path.absolute() if task.path == STANDARD_INPUT else task.path
+        try:
+            # Taken first: if the file changes from here on, the next run sees that.
+            sha256 = digest(path)
+            if sha256 == task.scored_sha256:
+                return Unchanged()
+            case = read_case([path], use_zeek=options.use_zeek, zeek_scripts=options.zeek_scripts)
+            if not case.health.packets:
+                return Failed(" ".join(["no packet could be read.", *case.health.notes]).rstrip("."))
+            report = self._detectors.report_on(case)
+        except InputError as failure:
+            return Failed(str(failure).removeprefix(f"{as_text(path)}: "))
+        except OSError as failure:
+            return Failed(cause_of(failure))
+        return Scored(sha256, render_json(report).encode(), rows_of(report))
+
+
+def _try_zeek(job: Job) -> None:
+    import dpkt
+
+    with tempfile.TemporaryDirectory() as folder:
+        empty = Path(folder, "empty.pcap")
+        with empty.open("wb") as file:
+            dpkt.pcap.Writer(file)
+        read_case([empty], use_zeek=True, zeek_scripts=job.options.zeek_scripts)

@@ -1,0 +1,52 @@
+import signal
+
+import pytest
+
+from tests.batch.archives import (
+    GUESSING,
+    SPOOFING,
+    fill,
+    has_ended,
+    sabotaged,
+    stalled_worker,
+    start_batch,
+    table,
+    until,
+)
+from tests.cli.running import assert_refused, run
+
+
+def test_a_dead_worker_is_recorded_against_its_own_capture(tmp_path):
+    archive = fill(tmp_path / "archive", dict.fromkeys(["a.pcap", "crashed.pcap", "killed.pcap", "z.pcap"], GUESSING))
+    batch = start_batch(archive, "--out", tmp_path / "out", "--fail-on-findings", env=sabotaged(tmp_path / "hooks"))
+    summary, _ = batch.communicate(timeout=200)
+    assert batch.returncode == 3
+    assert table(tmp_path / "out", "captures").select("path", "status", "cause").rows() == [
+        ("a.pcap", "ok", None),
+        ("crashed.pcap", "failed", "its worker crashed: MemoryError: no room"),
+        ("killed.pcap", "failed", "its worker was killed, perhaps for want of memory"),
+        ("z.pcap", "ok", None),
+    ]
+    assert "killed.pcap" in summary
+
+
+@pytest.mark.parametrize(("ending", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+def test_a_run_that_is_stopped_leaves_no_worker_and_resumes(tmp_path, ending, status):
+    archive = fill(tmp_path / "archive", {"a.pcap": GUESSING, "stalls-once.pcap": SPOOFING})
+    arguments = (archive, "--out", archive / "out", "--jobs", 1)
+    batch = start_batch(*arguments, env=sabotaged(tmp_path / "hooks"))
+    worker = stalled_worker(tmp_path / "hooks")
+    until(lambda: list(archive.glob("out/reports/*")))
+    if ending == signal.SIGKILL:
+        assert_refused(run("sshids", "batch", *arguments), "another batch is writing")
+    batch.send_signal(ending)
+    assert "Traceback" not in batch.communicate(timeout=30)[1]
+    assert batch.returncode == status
+    until(lambda: has_ended(worker))
+
+    is_gate = ending == signal.SIGINT
+    resumed = run("sshids", "batch", *arguments, *["--fail-on-findings"] * is_gate)
+    assert (resumed.returncode, resumed.stderr) == (int(is_gate), "")
+    assert "1 now, 1 in earlier runs" in resumed.stdout
+    assert table(archive / "out", "captures")["status"].to_list() == ["ok", "ok"]
+    assert table(archive / "out", "skipped").is_empty()
