@@ -1,5 +1,6 @@
 """What a judge hands to triage."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -34,6 +35,7 @@ class Finding:
     domains: tuple[str, ...] = ()  # every name that the evidence is about, if there are few, for allow-lists
     attack: tuple[str, ...] = ()  # ATT&CK technique ids
     rule: RuleCredit | None = None
+    rows: Mapping[str, Sequence[int]] = field(default_factory=dict, compare=False, repr=False)  # the evidence, by table
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,15 @@ class Evidence:
     def __len__(self) -> int:
         return len(self.sizes)
 
+    def rows_of(self, finding: int) -> dict[str, Any]:
+        """By table."""
+        own = slice(self.starts[finding], self.starts[finding] + self.sizes[finding])
+        rows, tables = self.events.row[own], [origin.table for origin in self.events.origins]
+        if len(set(tables)) == 1:
+            return {tables[0]: rows}
+        table_of = np.array(tables)[self.events.origin[own]]
+        return {table: rows[table_of == table] for table in dict.fromkeys(tables)}
+
     def reduced(self, how: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
         return how.reduceat(values, self.starts)
 

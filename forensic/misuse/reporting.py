@@ -109,6 +109,7 @@ def findings_of(report: Report, hits: Hits) -> Judgement:
             domains=domains[n],
             attack=report.attack,
             rule=report.credit,
+            rows=evidence.rows_of(n),
         )
         for n in range(len(evidence))
     ]
