@@ -20,6 +20,7 @@ cdef class Records:
     cdef readonly Int non_packets  # among the frames
     cdef readonly Int damaged_bytes
     cdef readonly Int undeclared
+    cdef Int nanoseconds  # beyond the latest frame's microsecond
     cdef Int _time
     cdef bint _is_pcapng
     cdef bint _big_endian

@@ -140,6 +140,7 @@ class Records:
         if data.size < self._record_header_size + size:
             return NEED_MORE
         self._time = seconds * SECOND + (ticks if interface.ticks_a_second == SECOND else ticks // 1000)
+        self.nanoseconds = 0 if interface.ticks_a_second == SECOND else ticks % 1000
         self.unread = after(data, self._record_header_size + size)
         return self._frame(packet, interface, part(data, self._record_header_size, size), wire_size)
 
@@ -177,11 +178,14 @@ class Records:
         rate: cython.ulonglong = interface.ticks_a_second
         seconds: Int = cython.cast(Int, min(ticks // rate, cython.cast(cython.ulonglong, 1) << 40))
         fraction: Int = ticks % rate
-        if rate % SECOND:
-            fraction = cython.cast(Int, cython.cast(cython.double, fraction) * SECOND / rate)
+        if rate == SECOND:
+            fraction *= 1000
+        elif rate < cython.cast(cython.ulonglong, 1) << 33:
+            fraction = fraction * 1000 * SECOND // interface.ticks_a_second
         else:
-            fraction //= interface.ticks_a_second // SECOND
-        self._time = max(0, min(seconds + interface.offset_seconds, _LAST_SECOND)) * SECOND + fraction
+            fraction = cython.cast(Int, cython.cast(cython.longdouble, fraction) * 1000 * SECOND / rate)
+        self._time = max(0, min(seconds + interface.offset_seconds, _LAST_SECOND)) * SECOND + fraction // 1000
+        self.nanoseconds = fraction % 1000
         return self._frame(packet, interface, part(body, 20, self._u32(body, 12)), self._u32(body, 16))
 
     def _describe_interface(self, body: Octets) -> cython.void:

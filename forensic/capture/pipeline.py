@@ -25,6 +25,7 @@ from cython.cimports.forensic.capture.packet import (
 from cython.cimports.forensic.capture.radio.air import Air
 from cython.cimports.forensic.capture.sessions import Reader
 from cython.cimports.forensic.capture.streams import Streams
+from cython.cimports.forensic.capture.trace import Trace
 from cython.cimports.forensic.capture.tunnels import enter_ip_tunnel, enter_udp_tunnel
 from cython.cimports.forensic.capture.wire import Int, first, octets
 
@@ -45,6 +46,7 @@ class Pipeline:
     _air: Air
     _reader: Reader
     _flows: Flows
+    _trace: Trace
     _earliest: Int
     _latest: Int
     _previous: Int
@@ -55,7 +57,8 @@ class Pipeline:
     _too_deep: Int
     _unknown_links: Int[512]
 
-    def __init__(self, parsers: list) -> None:  # type: ignore[type-arg]
+    def __init__(self, parsers: list, trace: Trace | None = None) -> None:  # type: ignore[type-arg]
+        self._trace = trace
         self._records = Records()
         self._fragments = Fragments()
         self._mirrors = MirrorFilter()
@@ -127,11 +130,17 @@ class Pipeline:
     @cython.nogil
     def _dissect(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
         unwrap_links(packet)
+        if self._trace is not None:
+            self._trace.note_link(packet)
         if packet.layer not in (IPV4, IPV6):
             self._read_other(packet, depth)
-        elif not read_ip(packet):
+            return
+        if not read_ip(packet):
             self._malformed += 1
-        elif not (packet.more_fragments or packet.fragment_offset):
+            return
+        if self._trace is not None:
+            self._trace.note_ip(packet)
+        if not (packet.more_fragments or packet.fragment_offset):
             self._read_datagram(packet, depth)
         elif not self._is_copy(packet, packet.ip_id << 16 | packet.fragment_offset) and self._fragments.add(packet):
             self._read_reassembled(packet, depth)
@@ -152,6 +161,8 @@ class Pipeline:
                 self._malformed += 1
                 return
             flow = self._flows.add(packet)
+            if self._trace is not None and flow:
+                self._trace.note_flow(packet, flow.row)
             tunnel = enter_udp_tunnel(packet) if flow and packet.protocol == UDP else cython.NULL
             if not tunnel:
                 return
@@ -165,6 +176,8 @@ class Pipeline:
     @cython.nogil
     def _read_other(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
         if depth <= _DEEPEST and self._air.hear(packet):
+            if self._trace is not None:
+                self._trace.note_hop(packet, cython.address(self._air._hop))
             self._dissect(packet, depth + 1)
         elif packet.layer == MALFORMED:
             self._malformed += 1
