@@ -9,19 +9,25 @@ from forensic.capture.batches import pump
 from forensic.capture.draining import draining
 from forensic.capture.pipeline import Pipeline
 from forensic.capture.relay import Relay
+from forensic.capture.trace import Trace
 from forensic.tables.case import Case, Health, InputFile
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def read_captures(
-    streams: Iterable[tuple[str, BinaryIO]], parsers: list[object], after_batch: Callable[[], None], *, live: bool
+    streams: Iterable[tuple[str, BinaryIO]],
+    parsers: list[object],
+    after_batch: Callable[[], None],
+    *,
+    live: bool,
+    trace: Trace | None = None,
 ) -> Case:
     """Each stream has a name and gives a capture's plain bytes. Flows go on from one to the next.
 
     Ctrl-C ends a live capture, and what came before it is kept.
     """
-    pipeline, relay = Pipeline(parsers), Relay(parsers)
+    pipeline, relay = Pipeline(parsers, trace), Relay(parsers)
     files, notes = [], []
     with draining(relay) as hand_over:
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from forensic.capture.reading import read_captures
+from forensic.capture.trace import Trace
 from forensic.errors import InputError
 from forensic.inputs.sources import Content, Source, find_sources
 from forensic.protocols.registry import PARSERS
@@ -26,12 +27,16 @@ def read_case(
     zeek_scripts: Sequence[Path] = (),
     hashing: bool = False,
     progress: Progress = lambda done, total: None,
+    sources: list[Source] | None = None,
 ) -> Case:
-    """All the inputs as one case. Rotated captures are read in order of time, whatever their names."""
+    """All the inputs as one case. Rotated captures are read in order of time, whatever their names.
+
+    `sources` are those of these paths, if they have been found already.
+    """
     if saved := _read_saved(paths):
         return saved
-    sources = find_sources(paths, hashing=hashing)
-    captures = sorted((s for s in sources if s.content is Content.CAPTURE), key=lambda source: source.start or 0)
+    sources = sources or find_sources(paths, hashing=hashing)
+    captures = captures_among(sources)
     logs = [source for source in sources if source.content is Content.LOG]
     if captures and (named := [log for log in logs if log.path in paths]):
         raise InputError(f"{captures[0].name} is a capture and {named[0].name} is a log; scan one kind at a time")
@@ -40,13 +45,17 @@ def read_case(
     elif use_zeek:
         case = _run_zeek(captures, zeek_scripts)
     else:
-        case = _parse(captures, progress)
+        case = parse_captures(captures, progress, [parser() for parser in PARSERS])
     unread = [s for s in sources if s.content is Content.OTHER or (captures and s.content is Content.LOG)]
     files = tuple(
         replace(file, path=source.name, sha256=source.sha256() if hashing else None)
         for file, source in zip(case.health.files, captures or logs, strict=True)
     )
     return replace(case, health=replace(case.health, files=files, notes=(*case.health.notes, *_unread_notes(unread))))
+
+
+def captures_among(sources: list[Source]) -> list[Source]:
+    return sorted((s for s in sources if s.content is Content.CAPTURE), key=lambda source: source.start or 0)
 
 
 def _read_saved(paths: Sequence[Path]) -> Case | None:
@@ -61,7 +70,9 @@ def _read_saved(paths: Sequence[Path]) -> Case | None:
     return load_case(cases[0]) if cases else None
 
 
-def _parse(captures: list[Source], progress: Progress) -> Case:
+def parse_captures(
+    captures: list[Source], progress: Progress, parsers: list[object], trace: Trace | None = None
+) -> Case:
     sizes = [source.size for source in captures if source.size is not None]
     total = sum(sizes) if len(sizes) == len(captures) else None
     done, current = 0, captures[0]
@@ -74,8 +85,9 @@ def _parse(captures: list[Source], progress: Progress) -> Case:
             done += current.size or 0
 
     try:
-        parsers: list[object] = [parser() for parser in PARSERS]
-        return read_captures(streams(), parsers, lambda: progress(done + current.bytes_read, total), live=total is None)
+        return read_captures(
+            streams(), parsers, lambda: progress(done + current.bytes_read, total), live=total is None, trace=trace
+        )
     except OSError as failure:
         raise InputError(f"{current.name}: {failure.strerror or failure}") from failure
 

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -49,10 +49,11 @@ class Source:
     _pipe: BinaryIO | None = None
     _file: BinaryIO | None = None
     _hashed: "HashedPipe | None" = None
+    _pipe_name: str | None = None  # of one that is now kept in a file
 
     @property
     def name(self) -> str:
-        return "standard input" if self.path == STANDARD_INPUT else _printable(self.path)
+        return self._pipe_name or ("standard input" if self.path == STANDARD_INPUT else _printable(self.path))
 
     @property
     def bytes_read(self) -> int:
@@ -63,9 +64,19 @@ class Source:
         """Of its bytes as stored. A pipe has one only if it was hashed, and read to its end."""
         from forensic.tables.manifest import digest
 
-        if self._pipe:
+        if self._pipe or self._pipe_name:
             return self._hashed.sha256 if self._hashed else None
         return digest(self.path)
+
+    def keep_in(self, file: Path) -> None:
+        """Copy a pipe to a file, from which it can be read again. Ctrl-C ends a live one."""
+        with self.open() as stream, file.open("xb") as copy, suppress(KeyboardInterrupt):
+            try:
+                while block := cast(io.BufferedReader, stream).read1(_HEAD_SIZE):
+                    copy.write(block)
+            except EOFError:
+                copy.write(b"\0")  # so that the copy is cut short too
+        self._pipe_name, self._pipe, self.path, self.size = self.name, None, file, file.stat().st_size
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:

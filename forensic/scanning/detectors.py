@@ -41,7 +41,10 @@ class Detectors:
         return Facts(case, self.options.local_networks or PRIVATE_NETWORKS)
 
     def report_on(self, case: Case, extras: Extras = NO_EXTRAS) -> Report:
-        options, facts = self.options, self.facts_of(case)
+        return self.report_on_facts(self.facts_of(case), extras)
+
+    def report_on_facts(self, facts: Facts, extras: Extras = NO_EXTRAS) -> Report:
+        options = self.options
         uses_rules = options.engine is not Engine.ANOMALY
         with Meanwhile(facts.case) as meanwhile:
             finding_machines = meanwhile.start(lambda: find_machines(facts))
