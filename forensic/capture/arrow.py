@@ -1,13 +1,17 @@
 """Finished rows as Arrow arrays, handed to Polars without a copy."""
 
+from types import SimpleNamespace
+
 import polars as pl
 import pyarrow as pa
 
-from forensic.capture.rows import SEPARATOR, Rows, stored_columns
+from forensic.capture.rows import Rows, stored_columns
 from forensic.tables.columns import Column, Kind
 from forensic.tables.frames import DTYPES, schema_of
 
+_VIEW_SIZE = 16
 _STORED_AS = {
+    Kind.TEXT: pa.string_view(),
     Kind.TIME: pa.timestamp("us", "UTC"),
     Kind.COUNT: pa.int64(),
     Kind.SMALL: pa.int32(),
@@ -31,26 +35,23 @@ def frame_of(rows: Rows, conn: pl.DataFrame | None = None) -> pl.DataFrame:
 
 def _series(rows: Rows, column: Column) -> pl.Series:
     buffers = [pa.foreign_buffer(address, size, rows) for address, size in rows.seal(column.name)]
-    stored = pl.Series(
-        column.name, pa.Array.from_buffers(_STORED_AS.get(column.kind, pa.string_view()), rows.count, buffers)
-    )
-    match column.kind:
-        case Kind.LABEL | Kind.ADDRESS:
-            return _labels(rows, column.name).gather(stored)
-        case Kind.TEXTS | Kind.COUNTS | Kind.REALS:
-            items = stored.str.split(SEPARATOR)
-            if (stored == "").any():
-                items = (
-                    pl.select(pl.when(stored == "").then(pl.lit([], items.dtype)).otherwise(items))
-                    .to_series()
-                    .alias(column.name)
-                )
-            return items.cast(DTYPES[column.kind])
-        case _:
-            return stored.cast(DTYPES[column.kind])
+    if column.kind in (Kind.TEXTS, Kind.COUNTS, Kind.REALS):
+        filled, offsets, views, *text = buffers
+        items = pa.Array.from_buffers(pa.string_view(), views.size // _VIEW_SIZE, [None, views, *text])
+        array = pa.Array.from_buffers(pa.large_list(items.type), rows.count, [filled, offsets], children=[items])
+    else:
+        array = pa.Array.from_buffers(_STORED_AS[column.kind], rows.count, buffers)
+    if column.kind in (Kind.LABEL, Kind.ADDRESS):
+        return _labels(rows, column.name).gather(_imported(column.name, array))
+    return _imported(column.name, array).cast(DTYPES[column.kind])
 
 
 def _labels(rows: Rows, name: str) -> pl.Series:
     offsets, text = map(pa.py_buffer, rows.labels(name))
     array = pa.Array.from_buffers(pa.large_string(), offsets.size // 8 - 1, [None, offsets, text])
-    return pl.Series(name, array).cast(pl.Categorical)
+    return _imported(name, array).cast(pl.Categorical)
+
+
+def _imported(name: str, array: pa.Array) -> pl.Series:
+    # Through Arrow's C interface: given the array itself, Polars would take 30 ms to import pyarrow.compute.
+    return pl.Series(name, SimpleNamespace(__arrow_c_array__=array.__arrow_c_array__))

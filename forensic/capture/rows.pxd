@@ -27,6 +27,7 @@ ctypedef struct Cells:
     Int width  # bytes a row in `values`
     Buffer values
     Buffer filled  # Arrow's validity bitmap
+    Buffer offsets  # for lists, once sealed
     Buffer text  # what the spans in `values` point into
     KeyIndex distinct  # labels, or raw values to be spelled later
     RecentLabel* recent  # short labels, to spare a look in `distinct`

@@ -11,6 +11,7 @@ from cython.cimports.forensic.capture.memory import (
     append_int,
     contents,
     extend,
+    grow,
     int_at,
     int_count,
     pad_to,
@@ -29,7 +30,18 @@ from cython.cimports.forensic.capture.rows import (
     Span,
 )
 from cython.cimports.forensic.capture.spelling import spell_address, spell_text
-from cython.cimports.forensic.capture.wire import Int, Octets, as_bytes, le64, nothing, octets, part, view_of, word_at
+from cython.cimports.forensic.capture.wire import (
+    Int,
+    Octets,
+    as_bytes,
+    before,
+    le64,
+    nothing,
+    octets,
+    part,
+    view_of,
+    word_at,
+)
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy, memset, strcmp
 
@@ -40,7 +52,6 @@ Speller = Callable[[bytes], str]
 Region = tuple[int, int]  # address and size
 
 FLOW = Column("flow", Kind.SMALL, "The connection's row")
-SEPARATOR = chr(ITEM_SEPARATOR)
 TEXT_BLOCK = 1 << 30  # Arrow's string views reach into blocks of under 2 GiB
 
 _LAYOUTS = {
@@ -101,6 +112,7 @@ class Rows:
             release(cython.address(cells.filled))
             release(cython.address(cells.text))
             release(cython.address(cells.deferred))
+            release(cython.address(cells.offsets))
             release_index(cython.address(cells.distinct))
             free(cells.recent)
         free(self._cells)
@@ -270,9 +282,13 @@ class Rows:
                 row = int_at(cython.address(cells.deferred), at)
                 text = view_of(spelled[int_at(cython.address(cells.deferred), at + 1)])
                 _continue_text(cells, row, cells.storage == LISTS and _is_filled(cells, row), text)
-        regions = [_region(cython.address(cells.filled), 0), _region(cython.address(cells.values), 0)]
+        regions = [_region(cython.address(cells.filled), 0)]
+        if cells.storage == LISTS:
+            _split_items(cells, self.count)
+            regions.append(_region(cython.address(cells.offsets), 0))
+        regions.append(_region(cython.address(cells.values), 0))
         if cells.storage in (TEXTS, LISTS):
-            _spans_to_views(cells, self.count, TEXT_BLOCK)
+            _spans_to_views(cells, TEXT_BLOCK)
             regions += [_region(cython.address(cells.text), at) for at in range(0, cells.text.size, TEXT_BLOCK)]
         return regions
 
@@ -364,9 +380,29 @@ def _continue_text(cells: cython.pointer[Cells], row: Int, new_item: cython.bint
 
 @cython.cfunc
 @cython.nogil
-def _spans_to_views(cells: cython.pointer[Cells], count: Int, block: Int) -> cython.void:
-    """https://arrow.apache.org/docs/format/Columnar.html#variable-size-binary-view-layout"""
+def _split_items(cells: cython.pointer[Cells], count: Int) -> cython.void:
+    """From a span for each row to a span for each item, with the offsets at which each row's items start."""
+    items = cython.declare(Buffer)
+    memset(cython.address(items), 0, cython.sizeof(Buffer))
+    grow(cython.address(items), 1)
+    append_int(cython.address(cells.offsets), 0)
     for row in range(count):
+        start, end = _span(cells, row).start, _span(cells, row).start + _span(cells, row).size
+        while start <= end and _span(cells, row).size:
+            size = before(part(contents(cython.address(cells.text)), start, end - start), ITEM_SEPARATOR).size
+            append_int(cython.address(items), start)
+            append_int(cython.address(items), size)
+            start += size + 1
+        append_int(cython.address(cells.offsets), items.size // cython.sizeof(Span))
+    release(cython.address(cells.values))
+    cells.values = items
+
+
+@cython.cfunc
+@cython.nogil
+def _spans_to_views(cells: cython.pointer[Cells], block: Int) -> cython.void:
+    """https://arrow.apache.org/docs/format/Columnar.html#variable-size-binary-view-layout"""
+    for row in range(cells.values.size // cython.cast(Int, cython.sizeof(Span))):
         start, size = _span(cells, row).start, _span(cells, row).size
         view = cython.cast(cython.p_int, _span(cells, row))
         memset(view, 0, 16)
