@@ -54,4 +54,4 @@ def _labels(rows: Rows, name: str) -> pl.Series:
 
 def _imported(name: str, array: pa.Array) -> pl.Series:
     # Through Arrow's C interface: given the array itself, Polars would take 30 ms to import pyarrow.compute.
-    return pl.Series(name, SimpleNamespace(__arrow_c_array__=array.__arrow_c_array__))
+    return pl.Series(SimpleNamespace(__arrow_c_array__=array.__arrow_c_array__)).alias(name)
