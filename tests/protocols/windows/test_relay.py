@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from forensic.capture import draining, reading
+from forensic.capture import batches, draining
 from forensic.inputs import read_case
 from forensic.protocols.ntlm import Login
 from samples.traffic import dcerpc, dhcp, dns, kerberos, ldap, ntlm, rdp, smb, smb1
@@ -51,7 +51,7 @@ def every_protocol(scene):
 def test_tables_do_not_depend_on_batches(scene, monkeypatch):
     every_protocol(scene)
     whole = scene.case()
-    monkeypatch.setattr(reading, "_BATCH_SIZE", 100)
+    monkeypatch.setattr(batches, "_BATCH_SIZE", 100)
     monkeypatch.setattr(draining, "_WORTH_WAKING", 1)
     in_pieces = scene.case()
     assert not whole.health.notes
