@@ -1,94 +1,61 @@
-"""Rule files to a rule set. Nothing here needs the capture, so it can run while that is read."""
+"""Load the rules. Parsing them takes a sixth of a large scan, so the result is kept in the user's cache folder."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 
+from forensic.behaviour.catalogue import SCHEMAS
 from forensic.bundled import RULES
-from forensic.misuse.documents import Document, documents_in, rule_files
-from forensic.misuse.parsing import correlation_rule, detection_rule, references
-from forensic.misuse.rules import Rule, RuleSet, UnsupportedError
+from forensic.misuse.documents import rule_files
+from forensic.misuse.plain import from_json, to_json
+from forensic.misuse.rules import RuleSet
+
+_MOST_KEPT = 8
 
 
 def load_rules(extra: Sequence[Path] = ()) -> RuleSet:
     """The bundled rules, and those in these files and folders."""
-    return load_files(rule_files([RULES, *extra]))
+    files = rule_files([RULES, *extra])
+    kept = _cache_file(files)
+    if kept:
+        with suppress(OSError, ValueError):
+            return from_json(kept.read_bytes())
+
+    from forensic.misuse.linking import load_files
+
+    rules = load_files(files)
+    if kept and kept == _cache_file(files):  # unless a rule was edited meanwhile
+        with suppress(OSError, ValueError):
+            _keep(to_json(rules), kept)
+    return rules
 
 
-def load_files(files: Sequence[Path]) -> RuleSet:
-    return _Linker([document for file in files for document in documents_in(file)]).rule_set()
+def _cache_file(files: Sequence[Path]) -> Path | None:
+    """Named by everything that the result depends on: the rules, the code that parses them, and the schemas."""
+    try:
+        if not all(map(Path.is_file, files)):  # a pipe can be read only once
+            return None
+        code = sorted(file for file in Path(__file__).parent.iterdir() if file.suffix in (".py", ".yml"))
+        digest = sha256()
+        for file in (*files, *code):
+            digest.update(os.fsencode(file) + sha256(file.read_bytes()).digest())
+        for table in SCHEMAS.values():
+            digest.update(f"{table.name} {[(column.name, column.kind.name) for column in table.columns]}".encode())
+        home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    except (OSError, RuntimeError):
+        return None
+    return home / "sshids" / f"rules-{digest.hexdigest()[:32]}.json"
 
 
-def is_bundled(document: Document) -> bool:
-    return document.path.is_relative_to(RULES)
-
-
-class _Linker:
-    """Builds each rule once, after the rules that it refers to."""
-
-    def __init__(self, documents: list[Document]) -> None:
-        self._filters = [document for document in documents if "filter" in document.content]
-        rules = [document for document in documents if "filter" not in document.content]
-        # A user's rule with a bundled rule's id replaces it, which is how that one is tuned.
-        replaced = {str(rule.content["id"]) for rule in rules if "id" in rule.content and not is_bundled(rule)}
-        self._documents = [rule for rule in rules if not (is_bundled(rule) and str(rule.content.get("id")) in replaced)]
-        self._named: dict[str, list[Document]] = {}
-        for document in self._documents:
-            for key in {document.name, str(document.content.get("id") or document.name)}:
-                self._named.setdefault(key, []).append(document)
-        self._built: dict[Document, Rule] = {}
-
-    def rule_set(self) -> RuleSet:
-        for document in self._filters:
-            for name in references(document):
-                if name != "any" and "correlation" in self._find(name, document, "filter").content:
-                    raise document.fault(f"`{name}` is a correlation; filter the rules beneath it", "filter", "rules")
-        silent, generated = set[Document](), set[Document]()
-        for document in self._documents:
-            if "correlation" in document.content:
-                generate = document.section("correlation").get("generate") or document.content.get("generate")
-                for member in (self._find(name, document, "correlation") for name in references(document)):
-                    if generate:
-                        generated.add(member)
-                    elif is_bundled(document) or not is_bundled(member):  # a user's rule never silences ours
-                        silent.add(member)
-        rules = []
-        skipped: dict[str, list[str]] = {}
-        for document in self._documents:
-            reports = document not in silent or document in generated
-            try:
-                rule = self._build(document, ())
-            except UnsupportedError as reason:
-                if reports:
-                    skipped.setdefault(str(reason), []).append(document.name)
-            else:
-                if reports:
-                    rules.append(rule)
-        return RuleSet(tuple(rules), skipped)
-
-    def _find(self, name: str, asker: Document, section: str) -> Document:
-        found = self._named.get(name, [])
-        # A name means the nearest rule: in the same file, or else among the bundled rules or the user's.
-        found = (
-            [document for document in found if document.path == asker.path and document is not asker]
-            or [document for document in found if is_bundled(document) == is_bundled(asker)]
-            or found
-        )
-        if len(found) != 1:
-            raise asker.fault(
-                f"{'several rules have' if found else 'no rule has'} the name or id `{name}`", section, "rules"
-            )
-        return found[0]
-
-    def _build(self, document: Document, above: tuple[Document, ...]) -> Rule:
-        if document in above:
-            raise document.fault("the correlation refers to itself", "correlation", "rules")
-        if document not in self._built:
-            if "action" in document.content:
-                raise document.fault("Sigma 2 has no `action`; write each rule in full", "action")
-            if "correlation" in document.content:
-                self._built[document] = correlation_rule(
-                    document, lambda name: self._build(self._find(name, document, "correlation"), (*above, document))
-                )
-            else:
-                self._built[document] = detection_rule(document, self._filters)
-        return self._built[document]
+def _keep(text: str, file: Path) -> None:
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = file.with_suffix(f".{os.getpid()}.part")
+    try:
+        draft.write_text(text, encoding="ascii")
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+    for old in sorted(file.parent.glob("rules-*"), key=lambda each: each.stat().st_mtime)[:-_MOST_KEPT]:
+        old.unlink()

@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from forensic.misuse.loading import load_files
+from forensic.misuse.linking import load_files
 
 
 @pytest.fixture

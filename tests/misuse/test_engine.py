@@ -6,7 +6,8 @@ from forensic.behaviour.facts import Facts
 from forensic.errors import InputError
 from forensic.misuse.engine import judge
 from forensic.misuse.examples import START, case_of
-from forensic.misuse.loading import load_files, load_rules
+from forensic.misuse.linking import load_files
+from forensic.misuse.loading import load_rules
 from forensic.misuse.sealing import seal
 
 

@@ -8,7 +8,7 @@ from forensic.bundled import RULES
 from forensic.inputs import read_case
 from forensic.misuse.documents import rule_files
 from forensic.misuse.engine import judge
-from forensic.misuse.loading import load_files
+from forensic.misuse.linking import load_files
 from forensic.scanning.options import DEFAULT_THRESHOLD
 from forensic.tables.case import Case
 from forensic.triage.ranking import rank

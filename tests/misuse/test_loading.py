@@ -1,0 +1,39 @@
+import pytest
+
+from forensic.misuse.loading import load_rules
+
+RULE = """
+title: {}
+logsource: {{product: zeek, service: conn}}
+detection:
+  chosen: {{id.orig_h|cidr: [10.0.0.0/8, "fd00::/8"], duration|gt: 1.5, service|re: ^h}}
+  condition: not chosen
+"""
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    (tmp_path / "own.yml").write_text(RULE.format("First"))
+    return tmp_path / "cache"
+
+
+def test_kept_rules_are_the_parsed_ones_and_a_damaged_copy_is_replaced(tmp_path, cache):
+    parsed = load_rules([tmp_path / "own.yml"])
+    (file,) = cache.rglob("*.json")
+    written = file.stat().st_mtime_ns
+    kept = load_rules([tmp_path / "own.yml"])
+    assert (repr(kept), len(kept.searches), file.stat().st_mtime_ns) == (repr(parsed), len(parsed.searches), written)
+    file.write_text('{"RuleSet": [1, 2, 3]}')
+    assert repr(load_rules([tmp_path / "own.yml"])) == repr(parsed)
+
+
+def test_an_edited_rule_is_parsed_again(tmp_path, cache):
+    load_rules([tmp_path / "own.yml"])
+    (tmp_path / "own.yml").write_text(RULE.format("Later"))
+    assert load_rules([tmp_path / "own.yml"]).rules[-1].credit.title == "Later"
+
+
+def test_rules_load_where_nothing_can_be_kept(tmp_path, cache):
+    cache.write_text("not a folder")
+    assert load_rules([tmp_path / "own.yml"]).rules[-1].credit.title == "First"
