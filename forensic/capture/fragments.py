@@ -39,7 +39,7 @@ class Fragments:
             datagram.captured = min(datagram.captured, start + packet.rest.size)
         if not packet.more_fragments:
             datagram.size = start + size
-        if not start and not datagram.head.frame:
+        if not datagram.head.frame or (not start and datagram.head.fragment_offset):
             _keep_head(datagram, packet)
         if not datagram.size or 8 * datagram.blocks_seen < datagram.size or _unbroken_size(datagram) < datagram.size:
             return False
@@ -53,7 +53,7 @@ class Fragments:
         return self._keys.count >= _MOST_DATAGRAMS or self._held_bytes >= _MOST_BYTES
 
     def give_up_next(self, packet: cython.pointer[Packet]) -> cython.bint:
-        """Give the start of each unfinished datagram that has one, as if cut short. False once none is held."""
+        """Give each unfinished datagram as if cut short, or as a fragment if its start is lost; then False."""
         while self._swept < self._keys.count:
             slot = cython.cast(cython.pointer[cython.pointer[Datagram]], self._datagrams.data) + self._swept
             self._swept += 1
@@ -61,9 +61,8 @@ class Fragments:
             if datagram:
                 self.incomplete += 1
                 self._lend(slot)
-                if datagram.head.frame:
-                    _become(packet, datagram, _unbroken_size(datagram))
-                    return True
+                _become(packet, datagram, _unbroken_size(datagram))
+                return True
         release_index(cython.address(self._keys))
         self._datagrams.size = self._swept = 0
         return False
@@ -143,6 +142,6 @@ def _copied(home: cython.p_uchar, address: Octets) -> Octets:
 def _become(packet: cython.pointer[Packet], datagram: cython.pointer[Datagram], size: Int) -> cython.void:
     packet[0] = datagram.head
     packet.rest = first(contents(cython.address(datagram.data)), min(size, datagram.captured))
-    packet.uncaptured = max(size, datagram.size) - packet.rest.size
+    packet.uncaptured = (datagram.size or datagram.data.size) - packet.rest.size
     packet.ip_length += payload_size(packet)
     packet.more_fragments = False

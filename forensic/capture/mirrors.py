@@ -21,7 +21,12 @@ class MirrorFilter:
         fingerprint = _fingerprint(packet)
         if not side.packets:
             side.opening = fingerprint
-        if not side.packets or not (side.mirrored or side.opening == cython.cast(cython.uint, fingerprint)):
+        repeats_opening: cython.bint = side.opening == cython.cast(cython.uint, fingerprint)
+        if side.mirrored and repeats_opening and packet.protocol != TCP:
+            # A mirror makes one copy. More are a flood of identical packets, and all of them count.
+            side.mirrored, side.opening = False, 0
+            return False
+        if not side.packets or not (side.mirrored or repeats_opening):
             self._remember(fingerprint, packet.time)
             return False
         is_copy: cython.bint = self.is_copy(fingerprint, packet.time)

@@ -199,5 +199,10 @@ class Pipeline:
     def _give_up_fragments(self) -> cython.void:
         packet = cython.declare(Packet)
         while self._fragments.give_up_next(cython.address(packet)):
-            # What it carries is cut short, and could only add fragments to those being given up.
-            self._read_reassembled(cython.address(packet), _DEEPEST)
+            if not packet.fragment_offset:
+                # What it carries is cut short, and could only add fragments to those being given up.
+                self._read_reassembled(cython.address(packet), _DEEPEST)
+            elif packet.protocol == UDP:
+                # Its ports are lost, and read as 0. It still counts, since floods are made of these.
+                read_transport(cython.address(packet))
+                self._flows.add(cython.address(packet))

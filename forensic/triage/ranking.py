@@ -16,6 +16,7 @@ from forensic.triage.scoring import exposure, suspicion
 
 _MOST_WITH_ACTIVITY = 100
 _LONGEST_NAME = 80
+_EVERYONE = {"ff:ff:ff:ff:ff:ff": ["the whole segment"]}  # the target of a flood that has no single victim
 
 _Standing = tuple[bool, float, tuple[str, ...], list[Evidence]]  # flagged, score, addresses, evidence
 
@@ -38,7 +39,7 @@ def unranked(machines: Iterable[tuple[str, ...]], facts: Facts, place: int) -> t
 
 def _nodes(standings: Sequence[_Standing], facts: Facts, places: Iterable[int]) -> tuple[Node, ...]:
     everyone = [addresses for _, _, addresses, _ in standings]
-    names = names_of(_all(everyone), facts)
+    names = names_of(_all(everyone), facts) | _EVERYONE
     activity = activity_of(_all(everyone[:_MOST_WITH_ACTIVITY]), facts, ACTIVITY_PERIODS)
     return tuple(
         Node(

@@ -167,6 +167,12 @@ def test_a_mirror_ports_copies_are_left_out(tmp_path, hosts, rerouted):
     assert f"left out: {len(packets)}" in case.health.notes[0]
 
 
+def test_a_flood_of_identical_packets_is_not_halved(tmp_path):
+    (capture := Capture()).ping(CLIENT6, SERVER6, answered=False)
+    case = read(tmp_path, [(START + 50 * number, capture.packets[0][1]) for number in range(500)])
+    assert rows(case, "conn", "orig_pkts") == [499]
+
+
 def test_repeats_later_in_a_flow_are_the_senders_own(tmp_path):
     connection = (capture := Capture()).connect(CLIENT6, SERVER6, 9000)
     connection.ack().ack().ack()

@@ -179,6 +179,11 @@ def test_a_datagram_with_a_fragment_missing_is_read_as_far_as_it_goes(tmp_path):
     assert "parts missing: 1" in case.health.notes[-1]
 
 
+def test_fragments_without_a_start_still_make_a_flow(tmp_path):
+    case = read(tmp_path, [(START + 5000 * number, over_ip(17, bytes(800), number, 100)) for number in range(50)])
+    assert rows(case, "conn", "proto", "id.resp_p", "orig_pkts") == [("udp", 0, 50)]
+
+
 def test_a_stale_fragment_is_not_joined_to_a_new_datagram(tmp_path):
     stale = over_ip(17, bytes(64), 7, 1 << 13)
     case = read(tmp_path, [(START, stale), *((START + 10**8, frame) for frame in fragments(False))])
