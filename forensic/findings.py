@@ -29,7 +29,7 @@ class Finding:
     target_count: int
     start: datetime
     end: datetime
-    events: int  # rows of evidence
+    events: int  # connections, messages or packets of evidence
     frames: tuple[int, ...] = ()  # at most MOST_FRAMES, in order
     filter: str = ""  # a Wireshark display filter that selects the evidence
     domains: tuple[str, ...] = ()  # every name that the evidence is about, if there are few, for allow-lists

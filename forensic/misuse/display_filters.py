@@ -11,11 +11,18 @@ from forensic.tables.schemas import TABLES
 
 # Tables without endpoints: the column that tells their rows apart, and Wireshark's name for it.
 _OWN_FIELDS = {"arp": ("sender_mac", "arp.src.hw_mac"), "dhcp": ("mac", "dhcp.hw.mac_addr")}
-_PROTOCOLS = {"arp": "arp", "dhcp": "dhcp", "icmp": "(icmp || icmpv6)"}
+_PROTOCOLS = {
+    "arp": "arp",
+    **dict.fromkeys(("address_claim", "neighbour_search"), "(arp || icmpv6)"),
+    **dict.fromkeys(("dhcp", "lease_request", "rival_offer"), "dhcp"),
+    "icmp": "(icmp || icmpv6)",
+    "router_advertisement": "icmpv6.type == 134",
+}
+_LONGEST_EXCHANGE = 120_000_000  # microseconds that a row without an end is taken to last, as a login may
 
 
 def display_filters(evidence: Evidence, frames: list[Distinct], owner: Field) -> list[str]:
-    """The frames themselves, for a few messages; otherwise the addresses, ports and range of frames."""
+    """The frames themselves, for a few messages; otherwise the addresses, ports and range of frames or times."""
     events = evidence.events
     tables = {origin.table for origin in events.origins}
     only = next(iter(tables)) if len(tables) == 1 else None
@@ -37,8 +44,8 @@ def display_filters(evidence: Evidence, frames: list[Distinct], owner: Field) ->
             clauses.append(_ports(evidence))
         elif not tables & _OWN_FIELDS.keys():
             clauses.append([_addresses(each) for each in evidence.distinct(owner, MOST_VALUES)])
-        if numbered:
-            clauses.append(_frame_ranges(evidence))
+        ranges = _frame_ranges(evidence) if numbered else [""] * len(evidence)
+        clauses.append([known or period for known, period in zip(ranges, _periods(evidence), strict=True)])
     return [
         one_of("frame.number", sorted(frames[finding].first))
         if exact[finding]
@@ -80,6 +87,17 @@ def _frame_ranges(evidence: Evidence) -> list[str]:
     lasts = events.codes(lambda origin: ["last_frame", *(["frame"] if origin.table in TABLES else [])])
     bounded = evidence.reduced(np.minimum, lasts) != NULL
     return [
-        "" if first == NULL else f"frame.number in {{{first}..{last}}}" if known else f"frame.number >= {first}"
+        f"frame.number in {{{first}..{last}}}" if known and first != NULL else ""
         for first, last, known in zip(firsts, evidence.reduced(np.maximum, lasts).tolist(), bounded, strict=True)
+    ]
+
+
+def _periods(evidence: Evidence) -> list[str]:
+    events = evidence.events
+    has_ends = all(events.names(lambda _: ["end", "duration"]))
+    starts = evidence.times[evidence.starts] // 10**6
+    ends = (evidence.end_times() + (0 if has_ends else _LONGEST_EXCHANGE)) // 10**6 + 1
+    return [
+        f"frame.time_epoch >= {start} && frame.time_epoch <= {end}"
+        for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
     ]

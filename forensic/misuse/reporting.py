@@ -29,6 +29,17 @@ _FEW_GROUPS = 3  # an actor with more has them told as one finding
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _SENDERS = ("sender", "id.orig_h", "src_mac", "mac")
 _RECEIVERS = ("receiver", "id.resp_h", "target_ip", "server_addr")
+# In these derived tables a row sums up many events, and this column counts them.
+_EVENT_COUNTS = {
+    "barrage": "packets",
+    "beacon": "beats",
+    "channel": "connections",
+    "dns_domain": "queries",
+    "mesh_control": "messages",
+    "mesh_source": "packets",
+    "relay_loss": "dropped",
+    "station_burst": "stations",
+}
 _NAMES = ("query", "host", "server_name", "domain")
 
 
@@ -90,6 +101,10 @@ def findings_of(report: Report, hits: Hits) -> Judgement:
     actors = evidence.distinct(report.actor, 1)
     targets = evidence.distinct(report.target, MOST_TARGETS)
     frames = evidence.distinct(lambda origin: _held(origin, ("frames", "frame", "first_frame"))[:1], MOST_FRAMES)
+    counts = evidence.events.codes(
+        lambda origin: [_EVENT_COUNTS[origin.table]] if origin.table in _EVENT_COUNTS else []
+    )
+    sizes = evidence.reduced(np.add, np.maximum(counts, 1))
     filters = display_filters(evidence, frames, report.owner)
     starts, ends, domains = evidence.times[evidence.starts].tolist(), evidence.end_times().tolist(), _domains(evidence)
     findings = [
@@ -103,7 +118,7 @@ def findings_of(report: Report, hits: Hits) -> Judgement:
             target_count=targets[n].count,
             start=_EPOCH + timedelta(microseconds=starts[n]),
             end=_EPOCH + timedelta(microseconds=ends[n]),
-            events=int(evidence.sizes[n]),
+            events=int(sizes[n]),
             frames=tuple(sorted(map(int, frames[n].first))),
             filter=filters[n],
             domains=domains[n],
