@@ -1,0 +1,43 @@
+"""`sshids carve`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from forensic.cli.explain import NodeName
+from forensic.cli.options import Inputs, with_scan_options
+from forensic.cli.output import check_destination, writing
+from forensic.cli.progress import reading_progress
+from forensic.errors import InputError
+from forensic.scanning.options import ScanOptions
+from forensic.triage.printable import printable
+
+
+@with_scan_options
+def carve(
+    options: ScanOptions,
+    inputs: Inputs,
+    node: NodeName,
+    out: Annotated[
+        Path, typer.Option("--out", "-o", metavar="FILE", help="The pcapng to write, or `-`.", show_default=False)
+    ],
+    everything: Annotated[bool, typer.Option("--all", help="Also all else that the node sent or received.")] = False,
+) -> None:
+    """Write the packets behind a node's findings as a capture for Wireshark."""
+    from forensic.render.phrases import counted, known_as
+    from forensic.scanning.carving import carve as write_frames
+
+    if out != Path("-"):
+        check_destination(out, inputs)
+    elif sys.stdout.isatty():
+        raise InputError("a capture is not for a terminal; name a file, or pipe it on")
+    if any(out.resolve().is_relative_to(path.resolve()) for path in inputs if path.is_dir() and out != Path("-")):
+        raise InputError(f"{out} is inside an input folder, and the next scan would read its packets twice")
+    with reading_progress() as progress, writing(out) as file:
+        carving = write_frames(inputs, node, file, options, progress, everything=everything)
+    what = "to or from" if everything else f"behind {counted(len(carving.node.evidence), 'finding')} on"
+    wrote = f"Wrote {out}: {counted(carving.frames, 'frame')} {what} {known_as(carving.node)}"
+    for line in (*carving.notes, wrote):
+        typer.echo(printable(line), err=True)

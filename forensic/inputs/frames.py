@@ -1,0 +1,49 @@
+"""Read the captures again, to learn what each frame belongs to."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import ip_address
+
+import numpy as np
+import polars as pl
+
+from forensic.capture.trace import Trace
+from forensic.inputs.reading import Progress, parse_captures
+from forensic.inputs.sources import Source
+from forensic.protocols.registry import PARSERS
+from forensic.tables.case import Case
+
+
+@dataclass(frozen=True)
+class FrameIndex:
+    case: Case  # as the built-in parser reads it
+    flows: pl.DataFrame  # `frame`, and `row` of conn; a tunnel comes before what it carries
+    fragments: pl.DataFrame  # `frame`, `datagram`
+    sightings: pl.DataFrame  # `frame`, `time` in microseconds, and a watched `address` that sent or received it
+
+
+def index_frames(captures: list[Source], watched: Iterable[str], progress: Progress) -> FrameIndex:
+    addresses = {packed: text for text in watched if (packed := _packed(text))}
+    trace = Trace(list(addresses))
+    case = parse_captures(captures, progress, [parser() for parser in PARSERS], trace)
+    sightings = _table(trace.sightings(), "frame", "time", "address")
+    texts = pl.Series("address", list(addresses.values()), pl.Categorical)
+    return FrameIndex(
+        case,
+        _table(trace.flows(), "frame", "row"),
+        _table(trace.fragments(), "frame", "datagram"),
+        sightings.with_columns(texts.gather(sightings["address"])),
+    )
+
+
+def _table(numbers: bytes, *names: str) -> pl.DataFrame:
+    rows = np.frombuffer(numbers, np.int64).reshape(-1, len(names))
+    return pl.DataFrame(dict(zip(names, rows.T, strict=True)))
+
+
+def _packed(address: str) -> bytes | None:
+    with suppress(ValueError):
+        is_link = all(len(group) == 2 for group in address.split(":"))
+        return bytes.fromhex(address.replace(":", "")) if is_link else ip_address(address).packed
+    return None
