@@ -16,7 +16,7 @@ import typer
 
 from forensic.errors import InputError
 from forensic.scanning.options import Engine, ScanOptions
-from forensic.scanning.settings import allow_entries, load_settings, parse_networks
+from forensic.scanning.settings import allow_entries, load_settings, parse_networks, parse_time
 
 Inputs = Annotated[
     list[Path],
@@ -69,7 +69,7 @@ def scan_options(
     ] = "UTC",
 ) -> ScanOptions:
     """The settings file, with the command line's lists added to it and its single values in place of the file's."""
-    base, zone = load_settings(settings), _zone(tz)
+    base, zone = load_settings(settings), parse_zone(tz)
     if zeek_script and parser is not ParserChoice.ZEEK:
         raise InputError("--zeek-script needs --parser zeek")
     if threshold is not None and not 0 <= threshold <= 1:
@@ -85,8 +85,8 @@ def scan_options(
         local_networks=(*base.local_networks, *parse_networks(local_net or (), "--local-net")),
         use_zeek=parser is ParserChoice.ZEEK,
         zeek_scripts=tuple(zeek_script or ()),
-        since=_time(since, zone, "--since"),
-        until=_time(until, zone, "--until"),
+        since=parse_time(since, zone, "--since"),
+        until=parse_time(until, zone, "--until"),
         zone=zone,
     )
 
@@ -117,7 +117,7 @@ def _tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
-def _zone(name: str) -> tzinfo:
+def parse_zone(name: str) -> tzinfo:
     if name.upper() in ("UTC", "Z"):
         return UTC
     from zoneinfo import ZoneInfo, available_timezones
@@ -132,13 +132,3 @@ def _zone(name: str) -> tzinfo:
         raise InputError(
             f"--tz: {name!r} is not a zone such as Europe/Paris, an offset such as +02:00, or local"
         ) from None
-
-
-def _time(text: str | None, zone: tzinfo, option: str) -> datetime | None:
-    if text is None:
-        return None
-    try:
-        time = datetime.fromisoformat(text.strip())
-    except ValueError:
-        raise InputError(f"{option}: {text!r} is not a date and time such as 2024-05-01T09:30") from None
-    return time if time.tzinfo else time.replace(tzinfo=zone)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 from forensic.behaviour.facts import Facts
 from forensic.behaviour.identity import find_machines
@@ -11,6 +12,7 @@ from forensic.findings import Judgement
 from forensic.misuse.engine import judge
 from forensic.misuse.indicators import judge_indicators, load_indicators
 from forensic.misuse.loading import load_rules
+from forensic.scanning.anomalies import Anomalies
 from forensic.scanning.extras import with_extras
 from forensic.scanning.meanwhile import Meanwhile
 from forensic.scanning.options import NO_EXTRAS, Engine, Extras, ScanOptions
@@ -28,9 +30,10 @@ class Detectors:
         self.options = options
         self.rules = load_rules(options.rules)
         self._indicators = load_indicators(options.indicators) if options.indicators else None
+        self._anomalies = Anomalies(options)
         self._allowances = [parse_allowance(entry.text, entry.origin) for entry in options.allow]
         words = [(rule.credit.name, rule.credit.id, rule.presentation.behaviour) for rule in self.rules.rules]
-        check_rule_words(self._allowances, ["indicator", *(word for names in words for word in names)])
+        check_rule_words(self._allowances, ["indicator", *self._anomalies.behaviours, *chain(*words)])
 
     @cached_property
     def provenance(self) -> Provenance:
@@ -48,26 +51,30 @@ class Detectors:
         uses_rules = options.engine is not Engine.ANOMALY
         with Meanwhile(facts.case) as meanwhile:
             finding_machines = meanwhile.start(lambda: find_machines(facts))
+            gathering_windows = meanwhile.start(lambda: self._anomalies.windows_of(facts))
             if uses_rules:
                 # From the far end, to meet the rules halfway.
                 meanwhile.start(lambda: facts.work_out(search.table for search in reversed(self.rules.searches)))
             signatures = judge(self.rules, facts) if uses_rules else Judgement()
-            machines = finding_machines()
+            machines, windows = finding_machines(), gathering_windows()
         if self._indicators:
             listed = judge_indicators(self._indicators, facts)
             signatures = Judgement(signatures.findings + listed.findings, signatures.notes + listed.notes)
-        found = signatures.findings
+        scoring = self._anomalies.judge(windows, signatures.findings, machines)
+        found = signatures.findings + scoring.findings
         findings = not_allowed(found, self._allowances, machines)
         analysis = Analysis(
             engine=options.engine.value,
             threshold=options.threshold,
             rules=len(self.rules.rules) if uses_rules else 0,
             matched_events=sum(finding.events for finding in signatures.findings),
+            scored_windows=scoring.scored_windows,
+            explained_windows=scoring.explained_windows,
             allowed_findings=len(found) - len(findings),
             settings=printable(str(options.settings)) if options.settings else None,
         )
         report = Report(
-            _summary(facts.case, [*unjudged_relays(facts), *signatures.notes]),
+            _summary(facts.case, [*unjudged_relays(facts), *signatures.notes, *scoring.notes]),
             analysis,
             rank(findings, facts, machines, options.threshold),
             provenance=self.provenance if extras.provenance else None,

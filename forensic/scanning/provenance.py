@@ -5,6 +5,7 @@ from datetime import UTC
 from pathlib import Path
 
 from forensic import __version__
+from forensic.anomaly.window_model import DEFAULT_MODEL
 from forensic.bundled import RULES
 from forensic.misuse.documents import rule_files
 from forensic.scanning.options import Engine, ScanOptions
@@ -14,7 +15,7 @@ from forensic.triage.report import Provenance
 
 def provenance_of(options: ScanOptions) -> Provenance:
     rules = rule_files([RULES, *options.rules]) if options.engine is not Engine.ANOMALY else []
-    models = [options.model] if options.model and options.engine is not Engine.MISUSE else []
+    models = [options.model or DEFAULT_MODEL] if options.engine is not Engine.MISUSE else []
     return Provenance(__version__, _digest(rules), _digest(options.indicators), _digest(models), _as_data(options))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime, tzinfo
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def load_settings(path: Path | None) -> ScanOptions:
 def allow_entries(texts: Iterable[str], origin: str, files: Iterable[Path]) -> tuple[Entry, ...]:
     entries = [entry for text in texts for entry in _entries(text, origin)]
     for file in files:
-        for number, line in enumerate(_read(file).splitlines(), 1):
+        for number, line in enumerate(read_typed_text(file).splitlines(), 1):
             entries += _entries(line, f"{file}, line {number}")
     return tuple(entries)
 
@@ -58,6 +59,16 @@ def parse_networks(texts: Iterable[str], origin: str) -> tuple[IPv4Network | IPv
         return tuple(ip_network(word, strict=False) for text in texts for word in re.findall(r"[^,;\s]+", text))
     except ValueError as failure:
         raise InputError(f"{origin}: {failure}") from failure
+
+
+def parse_time(text: str | None, zone: tzinfo, origin: str) -> datetime | None:
+    if text is None:
+        return None
+    try:
+        time = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise InputError(f"{origin}: {text!r} is not a date and time such as 2024-05-01T09:30") from None
+    return time if time.tzinfo else time.replace(tzinfo=zone)
 
 
 def _entries(line: str, origin: str) -> Iterator[Entry]:
@@ -70,7 +81,7 @@ def _parse(path: Path) -> dict[str, object]:
     import tomllib
 
     try:
-        written = tomllib.loads(_read(path))
+        written = tomllib.loads(read_typed_text(path))
     except tomllib.TOMLDecodeError as failure:
         raise InputError(f"{path}: not valid TOML: {failure}") from failure
     settings = {key.lower().replace("_", "-"): value for key, value in written.items()}
@@ -81,7 +92,7 @@ def _parse(path: Path) -> dict[str, object]:
     return settings
 
 
-def _read(path: Path) -> str:
+def read_typed_text(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except OSError as failure:

@@ -11,15 +11,21 @@ _VICTIM_SHARE = 0.4
 
 
 def suspicion(evidence: Iterable[Evidence]) -> float:
-    """Led by the strongest finding. Repeats add less and less; other kinds of behaviour add more."""
-    by_behaviour = defaultdict(list)
+    """Led by the strongest finding. Repeats add less and less; other kinds of behaviour add more.
+
+    The model sees the same traffic as the rules, so its findings are no second witness, and stand alone.
+    """
+    by_behaviour, strongest_anomaly = defaultdict(list), 0.0
     for each in filter(counts_against, evidence):
-        by_behaviour[each.finding.behaviour].append(each.finding.strength)
+        if each.finding.engine == "anomaly":
+            strongest_anomaly = max(strongest_anomaly, each.finding.strength)
+        else:
+            by_behaviour[each.finding.behaviour].append(each.finding.strength)
     doubt, weight = 1.0, 1.0
     for strength in sorted(map(_with_repeats, by_behaviour.values()), reverse=True):
         doubt *= 1 - weight * strength
         weight *= _EACH_FURTHER_KIND
-    return 1 - doubt
+    return max(1 - doubt, strongest_anomaly)
 
 
 def exposure(evidence: Iterable[Evidence]) -> float:

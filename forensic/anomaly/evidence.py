@@ -1,0 +1,101 @@
+"""From rows of one table to a finding that points at them."""
+
+from datetime import datetime
+
+import numpy as np
+import polars as pl
+
+from forensic.behaviour.windows.gathering import EPOCH, MICROSECOND
+from forensic.behaviour.windows.rows import Rows
+from forensic.findings import MOST_FRAMES, MOST_TARGETS, Finding
+from forensic.tables.filter_terms import MOST_VALUES, any_address, either, one_of
+from forensic.tables.grouping import Indices
+
+_MOST_DOMAINS = 20
+_NAMES = {"dns": "query", "http": "host", "ssl": "server_name"}
+_LONGEST_SECONDS = 1e9
+
+
+def finding_on(
+    rows: Rows, chosen: Indices, actor: str, peer: str | None, behaviour: str, summary: str, strength: float
+) -> Finding:
+    """`chosen` is not empty, and `peer` names the column of the targets."""
+    targets = _distinct(rows, peer, chosen).cast(pl.String)
+    targets = targets.filter(targets != actor)
+    frames = _frames(rows, chosen)
+    return Finding(
+        behaviour=behaviour,
+        engine="anomaly",
+        summary=summary,
+        strength=round(strength, 4),
+        actor=actor,
+        targets=tuple(targets.head(MOST_TARGETS)),
+        target_count=len(targets),
+        start=_time(rows["ts"][chosen].min()),
+        end=_time(_ends(rows, chosen).max()),
+        events=len(chosen),
+        frames=tuple(frames[:MOST_FRAMES].tolist()),
+        filter=_filter(rows, chosen, actor, targets, frames),
+        domains=_domains(rows, chosen),
+        rows={rows.table: (chosen if rows.places is None else rows.places[chosen]).tolist()},
+    )
+
+
+def _time(microseconds: int) -> datetime:
+    return EPOCH + int(microseconds) * MICROSECOND
+
+
+def _distinct(rows: Rows, column: str | None, chosen: Indices) -> pl.Series:
+    if not column or not rows.facts.has(rows.table, column):
+        return pl.Series(dtype=pl.String)
+    return rows.series(column, chosen).drop_nulls().unique(maintain_order=True)
+
+
+def _ends(rows: Rows, chosen: Indices) -> Indices:
+    starts = rows["ts"][chosen]
+    if rows.facts.has(rows.table, "end"):
+        return np.maximum(starts, rows["end"][chosen])
+    if rows.facts.has(rows.table, "duration"):
+        return starts + (np.nan_to_num(rows["duration"][chosen]).clip(0, _LONGEST_SECONDS) * 1e6).astype(np.int64)
+    return starts
+
+
+def _frames(rows: Rows, chosen: Indices) -> Indices:
+    for column in ("frames", "frame", "first_frame"):
+        if rows.facts.has(rows.table, column):
+            frames = rows.series(column, chosen)
+            return np.unique((frames.explode() if frames.dtype.is_nested() else frames).drop_nulls().to_numpy())
+    return np.empty(0, np.int64)
+
+
+def _filter(rows: Rows, chosen: Indices, actor: str, targets: pl.Series, frames: Indices) -> str:
+    # Frames are numbered through all the files of a capture, and Wireshark opens one.
+    numbered = len(frames) > 0 and len(rows.facts.case.health.files) <= 1
+    if rows.table == "arp":
+        clauses = [any_address([actor]).replace("ip.addr", "arp.src.proto_ipv4")]
+    elif rows.facts.has(rows.table, "id.orig_h"):
+        few = 0 < len(targets) <= MOST_VALUES
+        clauses = [any_address([actor]), any_address(targets) if few else "", _ports(rows, chosen)]
+    else:
+        return one_of("frame.number", frames[:MOST_FRAMES]) if numbered else any_address([actor])
+    if numbered:
+        last = rows["last_frame"][chosen].max() if rows.facts.has(rows.table, "last_frame") else frames[-1]
+        clauses.append(f"frame.number in {{{frames[0]}..{last}}}")
+    return " && ".join(filter(None, clauses))
+
+
+def _ports(rows: Rows, chosen: Indices) -> str:
+    ports = _distinct(rows, "id.resp_p", chosen)
+    protocols = sorted(_distinct(rows, "proto", chosen)) or ["tcp", "udp"]
+    if not 0 < len(ports) <= MOST_VALUES or not {*protocols} <= {"tcp", "udp"}:
+        return ""
+    return either([one_of(f"{name}.port", sorted(ports)) for name in protocols])
+
+
+def _domains(rows: Rows, chosen: Indices) -> tuple[str, ...]:
+    """The names, or where they are many, the longest endings that they share."""
+    names = _distinct(rows, _NAMES.get(rows.table), chosen).str.to_lowercase().str.replace(r"\.?(:\d+)?$", "")
+    for labels in (4, 3, 2):
+        if len(names) > _MOST_DOMAINS:
+            names = names.str.split(".").list.tail(labels).list.join(".").unique()
+    return tuple(sorted(set(names) - {""})) if len(names) <= _MOST_DOMAINS else ()

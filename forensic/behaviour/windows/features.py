@@ -1,0 +1,117 @@
+"""How a feature is declared, and how it is worked out from rows."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from forensic.behaviour.windows.rows import Array, Rows, Term
+from forensic.tables.grouping import Indices, number_pairs
+
+UNSEEN_SHARE = 2**-8  # is expected of what the others never do, which bounds a divergence at 8 bits
+
+
+class How(Enum):
+    TOTAL = auto()  # of `value`, or else of rows; with a `key`, each distinct one counts once
+    HIGHEST = auto()  # of `value`
+    ENTROPY = auto()  # Shannon's, of `key`, in bits
+    DIVERGENCE = auto()  # Kullback and Leibler's, of `key`, from the other nodes', in bits
+
+
+@dataclass(frozen=True)
+class Feature:
+    """Every feature is 0 for a node that does nothing of the kind, and grows as it does more."""
+
+    name: str
+    phrase: str  # for a finding, with {} for the value
+    where: Term | None = None
+    key: Term | None = None
+    value: Term | None = None
+    per: Term | None = None  # the total is that of the busiest one of these
+    how: How = How.TOTAL
+    floor: float = 1  # an amount that is next to nothing, so that 1 against 0 is no great ratio
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table, and the features that it gives."""
+
+    table: str
+    features: tuple[Feature, ...]
+    node: str = "id.orig_h"
+    peer: str | None = "id.resp_h"
+    counts: Term | None = None  # the rows that are the node's own doing
+    activity: Term | None = None  # how much each row shows; 1 if not given
+
+
+def measure(feature: Feature, rows: Rows, owners: Indices) -> Array:
+    """A value for each window. `owners` numbers each window's node."""
+    values: Array = np.zeros(len(owners))
+    chosen = _counted(feature, rows)
+    if isinstance(chosen, np.ndarray) and not len(chosen):
+        return values
+    if feature.how is How.HIGHEST and feature.value:
+        np.fmax.at(values, rows.window[chosen], rows[feature.value][chosen].astype(np.float64))
+    elif feature.how is not How.TOTAL:
+        values = _information(feature, rows, chosen, owners)
+    elif feature.per:
+        groups, firsts = rows.groups(feature.per)
+        totals = np.bincount(groups[chosen], _amounts(feature, rows, chosen), len(firsts))
+        np.fmax.at(values, rows.window[firsts], totals.astype(np.float64))
+    else:
+        values = np.bincount(rows.window[chosen], _amounts(feature, rows, chosen), len(owners))
+    return values
+
+
+def rows_behind(feature: Feature, rows: Rows, candidates: Indices) -> Indices:
+    """Those of one window's rows that make its value."""
+    chosen = candidates[rows[feature.where][candidates]] if feature.where else candidates
+    if len(chosen) and feature.how is How.HIGHEST and feature.value:
+        amounts = np.nan_to_num(rows[feature.value][chosen])
+        return chosen[amounts >= min(amounts.max(), amounts.max() / 2)]
+    if not len(chosen) or not feature.per:
+        return chosen
+    once = chosen[np.unique(rows[feature.key][chosen], return_index=True)[1]] if feature.key else chosen
+    keys, groups = np.unique(rows.groups(feature.per)[0][once], return_inverse=True)
+    busiest = keys[np.bincount(groups, _amounts(feature, rows, once)).argmax()]
+    return chosen[rows.groups(feature.per)[0][chosen] == busiest]
+
+
+def _counted(feature: Feature, rows: Rows) -> Indices | slice:
+    chosen = rows.chosen(feature.where) if feature.where else slice(None)
+    if not feature.key or feature.how is not How.TOTAL or (isinstance(chosen, np.ndarray) and not len(chosen)):
+        return chosen
+    numbers, firsts = rows.groups(feature.key)
+    if isinstance(chosen, slice):
+        return firsts
+    one_each = np.full(len(firsts), -1)
+    one_each[numbers[chosen]] = chosen
+    return one_each[one_each >= 0]
+
+
+def _amounts(feature: Feature, rows: Rows, chosen: Indices | slice) -> Array | None:
+    return rows[feature.value][chosen].astype(np.float64, copy=False) if feature.value else None
+
+
+def _information(feature: Feature, rows: Rows, chosen: Indices | slice, owners: Indices) -> Array:
+    assert feature.key
+    numbers, firsts = rows.groups(feature.key)
+    counts = np.bincount(numbers[chosen], minlength=len(firsts))
+    firsts, counts = firsts[counts > 0], counts[counts > 0]
+    window = rows.window[firsts]
+    shares = counts / np.bincount(window, counts)[window]
+    surprise = -np.log2(shares)
+    if feature.how is How.DIVERGENCE:
+        expected = _shares_of_peers(rows[feature.key][firsts], owners[window], shares)
+        surprise = np.where(np.isnan(expected), 0, -np.log2(expected) - surprise)
+    return np.bincount(window, shares * surprise, len(owners)).clip(0)
+
+
+def _shares_of_peers(kinds: Array, node: Indices, shares: Array) -> Array:
+    """Each kind's share for the other nodes, which have a vote each however busy they are; NaN if there are none."""
+    votes = shares / np.bincount(node, shares)[node]
+    kind, _ = number_pairs(None, kinds.astype(np.int64))
+    own, _ = number_pairs(node, kind)
+    peers = np.count_nonzero(np.bincount(node)) - 1
+    theirs = (np.bincount(kind, votes)[kind] - np.bincount(own, votes)[own]).clip(0)
+    return UNSEEN_SHARE + (1 - UNSEEN_SHARE) * theirs / peers if peers else np.full(len(node), np.nan)

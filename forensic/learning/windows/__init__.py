@@ -1,0 +1,1 @@
+"""Train the model that scans use, from captures and logs."""
