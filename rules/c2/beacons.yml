@@ -9,23 +9,28 @@ tags: [attack.command-and-control, attack.t1071.001]
 falsepositives: [A script or device that polls a server by address or under a browser's name]
 logsource: {product: sshids, service: beacon}
 detection:
-  rhythm: {requests|gte: 6, steadiness|gte: 0.7, referred|lt: 0.5}
+  rhythm: {requests|gte: 6, steadiness|gte: 0.7}
+  from_inside: [{local_orig: true}, {outbound: true}]
+  unprompted: {referred|lt: 0.5}
   to_address: {by_address|gte: 0.9}
   posing: {posing|gte: 0.9}
+  may_be_posing: {posing: null, user_agent|startswith: Mozilla/, user_agent|endswith: [')', Gecko, '.36']}
   outbound: {outbound: true}
   persistent: {beats|gte: 12, same_size|gte: 0.6, size|lt: 20000}
   rare: {clients|lte: 3, interval|lt: 900}
-  condition: rhythm and (to_address and (posing or outbound and persistent) or posing and outbound and persistent and rare)
+  condition: >-
+    rhythm and from_inside and (to_address and (posing or unprompted and (may_be_posing or outbound and persistent))
+    or posing and outbound and persistent and rare)
 sshids:
   behaviour: c2-beacon
   summary: Called {id.resp_h} port {id.resp_p} over HTTP {beats|time}, every {interval} s, as {user_agent}
   examples:
     match:
       - &http {requests: 30, beats: 30, interval: 5, steadiness: 1, referred: 0, by_address: 1, posing: 1, id.resp_p: 80,
-               user_agent: Mozilla/5.0}
+               local_orig: true, user_agent: Mozilla/5.0}
     no_match:
       - {<<: *http, posing: 0, outbound: false}
-      - {<<: *http, referred: 1}
+      - {<<: *http, posing: 0, referred: 1}
 ---
 title: Beacon over TLS to a server with no name
 id: 83bff1e2-ecad-485f-8032-4e4c0e02c1d3

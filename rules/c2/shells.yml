@@ -97,10 +97,10 @@ tags: [attack.command-and-control, attack.t1095, attack.t1571]
 falsepositives: [A device that dials out to be polled]
 logsource: {product: sshids, service: channel}
 detection:
-  led: {server_turns|gte: 4, server_turn_share|gte: 0.7, orig_bytes|gte: 200}
+  led: {server_turns|gte: 2, server_turn_share|gte: 0.6, orig_bytes|gte: 200}
   unusual: {usual_port: false, unusual_peers|lte: 5}
   opaque: [{unrecognised: true}, {nameless_tls: true, alpn: false}]
-  answers: {upload_share|gte: 0.7}
+  answers: {server_turns|gte: 4, upload_share|gte: 0.7}
   staged: {server_first: true, resp_bytes|gte: 30000, resp_bytes|lte: 5000000, connections|lte: 5}
   condition: led and unusual and opaque and (answers or staged)
 sshids:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
-from forensic.behaviour.applications.channels import CHANNEL, ENDS, KEY, tcp_bursts
-from forensic.behaviour.derivation import DerivedTable
-from forensic.behaviour.network.tabulation import is_filled, padded
+from forensic.behaviour.applications.channels import CHANNEL, ENDS, Columns, by_channel
+from forensic.behaviour.applications.groups import Groups, Reals, amounts, flags, frame_of
+from forensic.behaviour.network.tabulation import ORIG_PORT, is_filled, padded, tabulated
+from forensic.tables.codes import Indices, codes_of
 from forensic.tables.columns import Column, Kind, Table
-from forensic.tables.frames import schema_of
+from forensic.tables.grouping import order_by_group
 
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
 _FEWEST_BEATS = 6
 _SHORTEST_GAP = 0.5  # seconds; what comes sooner belongs to the same beat
 _SIZE_TOLERANCE = 0.1
-_KINDS = pl.Enum(["requests", "connections", "bursts"])  # the first wins a tie
+# The table that each kind of call is in, and the column of its size. The first wins a tie.
+_KINDS = {"requests": ("http", "response_body_len"), "connections": ("conn", "orig_bytes"), "bursts": ("burst", "size")}
 
 BEACON = Table(
     "beacon",
@@ -37,56 +39,69 @@ BEACON = Table(
 )
 
 
-def _beacons(facts: Facts) -> pl.DataFrame:
-    channels = facts.frame("channel", CHANNEL.by_name)
-    sources = [] if channels.is_empty() else list(_calls(facts))
-    if not sources:
-        return schema_of(BEACON).to_frame()
-    gap, size, series = pl.col("gap"), pl.col("size"), pl.col("series")
-    rhythms = (
-        pl.concat(sources)
-        .with_columns(series=pl.col("key") ^ (pl.col("kind").to_physical().cast(pl.UInt64) * 2**16))
-        .filter(pl.len().over("series") >= _FEWEST_BEATS)
-        .sort("series", "ts", maintain_order=True)
-        .with_columns(gap=pl.col("ts").diff().dt.total_microseconds() / 1e6)
-        .filter(series == series.shift(), gap >= _SHORTEST_GAP)
-        .with_columns(interval=gap.median().over("series"), usual=size.median().over("series"))
-        .with_columns(
-            steadiness=(gap - pl.col("interval")).abs() <= pl.col("interval") / 2,
-            same_size=(size - pl.col("usual")).abs() <= pl.col("usual") * _SIZE_TOLERANCE,
-        )
-        .group_by("series")
-        .agg(
-            pl.first("key", "kind", "interval"),
-            pl.mean("steadiness", "same_size"),
-            size=pl.first("usual"),
-            beats=pl.len() + 1,
-            low=gap.quantile(0.25, "linear"),
-            high=gap.quantile(0.75, "linear"),
-        )
-        .filter(pl.col("beats") >= _FEWEST_BEATS)
-        .with_columns(jitter=(pl.col("high") - pl.col("low")) / pl.col("interval"))
-        .sort(pl.col("beats") * pl.col("steadiness") ** 2, "kind", descending=[True, False])
-        .unique("key", keep="first")
-    )
-    beacons = channels.lazy().with_columns(KEY).join(rhythms, on="key", maintain_order="left")
-    return beacons.select(*BEACON.by_name).cast(schema_of(BEACON)).collect()
+def _beacons(facts: Facts) -> pl.DataFrame | None:
+    channels = facts.frame("channel", ENDS)
+    if channels.is_empty():
+        return None
+    calls = [found for place, kind in enumerate(_KINDS) if (found := _calls(facts, channels, kind, place))]
+    rhythms = _rhythms(*map(np.concatenate, zip(*calls, strict=True))) if calls else None
+    if rhythms is None:
+        return None
+    channel, kind = np.divmod(rhythms.pop("series"), len(_KINDS))
+    order = np.lexsort((-rhythms["beats"] * rhythms["steadiness"] ** 2, channel))
+    best = order[np.diff(channel[order], prepend=-1) > 0]
+    described = facts.frame("channel", CHANNEL.by_name)[channel[best]].to_dict()
+    measured = {name: values[best] for name, values in rhythms.items()}
+    return frame_of(BEACON, {**described, **measured, "kind": pl.Series(list(_KINDS)).gather(kind[best])})
 
 
-def _calls(facts: Facts) -> Iterator[pl.LazyFrame]:
-    def calls(kind: str, rows: pl.LazyFrame, size: str) -> pl.LazyFrame:
-        return rows.select(KEY, "ts", kind=pl.lit(kind, _KINDS), size=pl.col(size).cast(pl.Int64))
+def _calls(facts: Facts, channels: pl.DataFrame, kind: str, place: int) -> tuple[Indices, Indices, Reals] | None:
+    """Each call's series, which stands for its channel and kind; its time; and its size."""
+    table, size = _KINDS[kind]
+    if not is_filled(facts, table, "ts", *ENDS, ORIG_PORT) or len(facts.column(table, "ts")) < _FEWEST_BEATS:
+        return None
+    calls, sizes = by_channel(channels, facts, table), amounts(padded(facts, table, size)[size])
+    if table == "conn":
+        calls = calls.only(flags(facts.column(table, "proto") == "tcp") & (sizes > 0))
+    elif table == "burst":
+        calls = calls.only(flags(facts.column(table, "is_orig")))
+    enough = calls.sizes()[calls.number] >= _FEWEST_BEATS
+    rows, series = calls.rows[enough], calls.number[enough] * len(_KINDS) + place
+    return (series, codes_of(facts.column(table, "ts"))[rows], sizes[rows]) if len(rows) else None
 
-    def has_enough(table: str) -> bool:
-        return is_filled(facts, table, "ts", *ENDS) and len(facts.column(table, "ts")) >= _FEWEST_BEATS
 
-    if has_enough("conn"):
-        flows = facts.frame("conn", ["ts", *ENDS, "proto", "orig_bytes"]).lazy()
-        yield calls("connections", flows.filter(pl.col("proto") == "tcp", pl.col("orig_bytes") > 0), "orig_bytes")
-    if has_enough("http"):
-        yield calls("requests", padded(facts, "http", "ts", *ENDS, "response_body_len").lazy(), "response_body_len")
-    if has_enough("burst"):
-        yield calls("bursts", tcp_bursts(facts).filter("is_orig"), "size")
+def _rhythms(series: Indices, times: Indices, sizes: Reals) -> Columns | None:
+    order = np.argsort(times, kind="stable")
+    order = order[order_by_group(series[order])]
+    series, gaps, sizes = series[order], np.diff(times[order]) / 1e6, sizes[order][1:]
+    beats = Groups.by(np.flatnonzero((series[1:] == series[:-1]) & (gaps >= _SHORTEST_GAP)), None, series[1:])
+    beats = beats.among(beats.sizes() + 1 >= _FEWEST_BEATS)
+    if not beats.count:
+        return None
+    low, interval, high = _quantiles(beats, gaps, 0.25, 0.5, 0.75)
+    (size,) = _quantiles(beats, sizes, 0.5)
+    return {
+        "series": series[1:][beats.firsts()],
+        "beats": beats.sizes() + 1,
+        "interval": interval,
+        "jitter": (high - low) / interval,
+        "steadiness": _share_near(beats, gaps, interval, 0.5),
+        "size": size,
+        "same_size": _share_near(beats, sizes, size, _SIZE_TOLERANCE),
+    }
 
 
-TABLES = (DerivedTable(BEACON, {"channel": ()}, _beacons),)
+def _quantiles(groups: Groups, values: Reals, *shares: float) -> list[Reals]:
+    values, sizes = values[groups.rows], groups.sizes()
+    order = np.argsort(values)
+    ordered = values[order[order_by_group(groups.number[order])]]
+    starts = np.cumsum(sizes) - sizes
+    return [np.interp(starts + (sizes - 1) * share, np.arange(len(ordered)), ordered) for share in shares]
+
+
+def _share_near(groups: Groups, values: Reals, usual: Reals, tolerance: float) -> Reals:
+    near = np.abs(values[groups.rows] - usual[groups.number]) <= usual[groups.number] * tolerance
+    return np.bincount(groups.number, near) / groups.sizes()
+
+
+TABLES = (tabulated(BEACON, {"channel": ()}, _beacons),)

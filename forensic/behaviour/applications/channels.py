@@ -2,24 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from functools import reduce
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
 
-from forensic.behaviour.applications.ports import USUAL_PORTS
+from forensic.behaviour.applications.groups import (
+    Flags,
+    Groups,
+    amounts,
+    flags,
+    frame_of,
+    once_each,
+    places_in,
+    share,
+    taken,
+)
+from forensic.behaviour.applications.ports import is_usual
 from forensic.behaviour.applications.requests import is_address
-from forensic.behaviour.derivation import DerivedTable
-from forensic.behaviour.network.tabulation import is_filled, padded
-from forensic.tables.addresses import within
+from forensic.behaviour.network.tabulation import ORIG, ORIG_PORT, PORT, RESP, is_filled, padded, tabulated
+from forensic.tables.codes import Indices, codes_of
 from forensic.tables.columns import Column, Kind, Table
-from forensic.tables.frames import schema_of
 from forensic.tables.schemas.common import PROTO, TS
 
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
 
-ENDS = ("id.orig_h", "id.resp_h", "id.resp_p")
+ENDS = (ORIG, RESP, PORT)
+Columns = dict[str, Any]
+
 _FEWEST_ATTEMPTS = 5
 _NEVER_OPENED = ["S0", "REJ", "RSTOS0", "SH"]
 _JOINED_MIDWAY = ["OTH", "SHR", "RSTRH"]
@@ -50,7 +62,7 @@ CHANNEL = Table(
         Column("size_spread", Kind.REAL, "Standard deviation over mean, of the client's bytes in each connection"),
         Column("packets", Kind.COUNT, "Packets, both ways"),
         Column("bytes_per_packet", Kind.REAL, "Payload bytes for each of them"),
-        Column("server_first", Kind.FLAG, "In the first connection, the server spoke first"),
+        Column("server_first", Kind.FLAG, "The server spoke first, in the first connection with data"),
         Column("server_turns", Kind.COUNT, "Silences that the server broke"),
         Column("server_turn_share", Kind.REAL, "Their share of all silences"),
         Column("local_orig", Kind.FLAG, "The client is local"),
@@ -71,132 +83,153 @@ CHANNEL = Table(
 )
 
 
-def _number(address: str) -> pl.Expr:
-    return pl.col(address).to_physical().cast(pl.UInt64)
+def keys_of(frame: pl.DataFrame) -> tuple[Indices, Indices]:
+    """A channel as two numbers: its pair of hosts, and its port."""
+    return (codes_of(frame[ORIG]) << 32) + codes_of(frame[RESP]), codes_of(frame[PORT])
 
 
-# One number is far quicker to group and join on than three columns.
-_PAIR = _number("id.orig_h") * 2**32 + _number("id.resp_h")
-KEY = (_PAIR.hash() ^ pl.col("id.resp_p").cast(pl.UInt64)).alias("key")
+def by_channel(channels: pl.DataFrame, facts: Facts, table: str) -> Groups:
+    """A table's rows, grouped by the row of `channels` that each belongs to."""
+    keys = keys_of(facts.frame(table, ENDS))
+    place = places_in(keys_of(channels), keys)
+    rows = np.flatnonzero(place >= 0)
+    if table == "burst" and len(rows):
+        # QUIC may run beside TLS, between the same hosts and on the same port.
+        flows = padded(facts, "conn", *ENDS, ORIG_PORT, "proto")
+        datagrams = flows.filter(flows["proto"] != "tcp")
+        pairs, ports = keys_of(datagrams)
+        source_ports = codes_of(facts.column(table, ORIG_PORT))[rows]
+        known = pairs, (ports << 16) + codes_of(datagrams[ORIG_PORT])
+        rows = rows[places_in(known, (keys[0][rows], (keys[1][rows] << 16) + source_ports)) < 0]
+    return Groups(rows, place[rows], channels.height)
 
 
-def tcp_bursts(facts: Facts) -> pl.LazyFrame:
-    """The bursts, less those of UDP flows between the same hosts and ports, such as QUIC beside TLS."""
-    flow = KEY ^ (pl.col("id.orig_p").cast(pl.UInt64) * 2**16)
-    flows = facts.frame("conn", [*ENDS, "id.orig_p", "proto"]).lazy().filter(pl.col("proto") == "tcp")
-    bursts = facts.frame("burst", ["ts", *ENDS, "id.orig_p", "frame", "is_orig", "size"]).lazy()
-    return bursts.with_columns(flow=flow).join(flows.select(flow=flow), on="flow", how="semi").with_columns(KEY)
+def _channels(facts: Facts) -> pl.DataFrame | None:
+    flows = padded(facts, "conn", *ENDS, "proto", "orig_bytes", "resp_bytes")
+    rows = np.flatnonzero(flags(flows["proto"] == "tcp"))
+    if not len(rows):
+        return None
+    every = Groups.by(rows, *keys_of(flows))
+    carried = every.sum(amounts(flows["orig_bytes"]) + amounts(flows["resp_bytes"])) > 0
+    kept = carried | (every.sizes() >= _FEWEST_ATTEMPTS)
+    if not kept.any():
+        return None
+    firsts = every.firsts()
+    standing = {name: values[kept] for name, values in _standing(facts, firsts, carried).items()}
+    ends = flows.select(*ENDS, "proto")[firsts[kept]]
+    columns = {**ends.to_dict(), **standing, **_totals(facts, every.among(kept))}
+    columns |= _turns(facts, ends) | _tls(facts, ends) | _web(facts, ends)
+    names = [columns.pop(name) for name in ("tls_name", "http_name") if name in columns] + _dns_name(facts, ends)
+    if names:
+        columns["server_name"] = reduce(lambda name, other: name.zip_with(name.is_not_null(), other), names)
+    return frame_of(CHANNEL, columns)
 
 
-def _channels(facts: Facts) -> pl.DataFrame:
-    channels = _totals(facts) if (facts.column("conn", "proto") == "tcp").any() else pl.DataFrame()
-    if channels.is_empty():
-        return schema_of(CHANNEL).to_frame()
-    local_orig, local_resp = (within(channels[side], facts.local_networks) for side in ENDS[:2])
-    joined = channels.lazy().with_columns(
-        local_orig=local_orig, outbound=~local_resp & (pl.lit(local_orig) | pl.col("busier_client"))
+def _standing(facts: Facts, firsts: Indices, carried: Flags) -> Columns:
+    """How each channel's ends stand among all the others. `firsts` has a row of `conn` for each channel."""
+    client, server, port = (codes_of(facts.column("conn", name))[firsts] for name in ENDS)
+    channels = np.arange(len(firsts))
+    pairs, clients, servers = (
+        Groups.by(channels, *keys) for keys in ((client, server), (None, client), (None, server))
     )
-    for part in _other_tables(facts):
-        joined = joined.join(part, on="key", how="left", maintain_order="left")
-    if facts.has("resolution") and is_filled(facts, "dns"):
-        answers = facts.frame("resolution", ["query", "answer"]).lazy().group_by("answer").agg(dns_name=pl.min("query"))
-        server = pl.col("id.resp_h").cast(pl.String)
-        joined = joined.join(answers, left_on=server, right_on="answer", how="left", maintain_order="left")
-    channels = joined.with_columns(
-        server_name=pl.coalesce(pl.col("^(tls|http|dns)_name$"), pl.lit(None, pl.String))
-    ).collect()
-    return channels.select(
-        pl.col(name).cast(dtype) if name in channels else pl.lit(None, dtype).alias(name)
-        for name, dtype in schema_of(CHANNEL).items()
-    )
+    is_new_pair = pairs.firsts()[pairs.number] == channels
+    peers_of_client, peers_of_server = (side.sum(is_new_pair)[side.number] for side in (clients, servers))
+    local_orig, local_resp = (flags(facts.column("conn", name))[firsts] for name in ("local_orig", "local_resp"))
+    usual = is_usual(port)
+    return {
+        "usual_port": usual,
+        "local_orig": local_orig,
+        "outbound": ~local_resp & (local_orig | (peers_of_client >= peers_of_server)),
+        "clients": peers_of_server,
+        "unusual_peers": clients.sum(~usual)[clients.number],
+        "also_usual": pairs.sum(usual & carried)[pairs.number] > (usual & carried),
+    }
 
 
-def _totals(facts: Facts) -> pl.DataFrame:
+def _totals(facts: Facts, channels: Groups) -> Columns:
     counted = ("orig_bytes", "resp_bytes", "orig_pkts", "resp_pkts")
-    described = ("proto", "service", "history", "conn_state", "duration", "first_frame", "last_frame")
-    flows = padded(facts, "conn", "ts", *ENDS, *counted, *described).lazy().filter(pl.col("proto") == "tcp")
-    state, sent, usual = pl.col("conn_state"), pl.col("orig_bytes"), pl.col("usual_port")
-    payload, packets = sent + pl.col("resp_bytes"), pl.col("orig_pkts") + pl.col("resp_pkts")
-    history = pl.col("history").cast(pl.String).str.strip_chars_start("^ShAaWw")
-    unrecognised = pl.col("service").is_null() & (pl.col("opened") > 0) & (payload > 0)
-    return (
-        flows.with_columns(
-            KEY, failures=state.is_in(_NEVER_OPENED), opened=~state.is_in(_NEVER_OPENED + _JOINED_MIDWAY)
-        )
-        .group_by("key", maintain_order=True)
-        .agg(
-            pl.first(*ENDS, "proto", "history"),
-            pl.min("ts", "first_frame"),
-            pl.max("duration", "last_frame"),
-            pl.sum(*counted, "failures", "opened"),
-            pl.col("service").first(ignore_nulls=True),
-            end=pl.max("ts"),
-            connections=pl.len(),
-            deviation=sent.std(),
-        )
-        .with_columns(usual_port=pl.col("id.resp_p").is_in(USUAL_PORTS), pair=_PAIR)
-        .with_columns(new_pair=pl.col("pair").is_first_distinct(), serves=usual & (payload > 0))
-        .with_columns(
-            clients=pl.col("new_pair").sum().over("id.resp_h"),
-            servers=pl.col("new_pair").sum().over("id.orig_h"),
-            unusual_peers=(~usual).sum().over("id.orig_h"),
-            also_usual=pl.col("serves").sum().over("pair") > pl.col("serves"),
-        )
-        .filter((payload > 0) | (pl.col("connections") >= _FEWEST_ATTEMPTS))
-        .with_columns(
-            unrecognised=unrecognised if facts.has("conn", "service") else pl.lit(None, pl.Boolean),
-            failed_share=pl.col("failures") / pl.col("connections"),
-            seconds=(pl.col("end") - pl.col("ts")).dt.total_seconds(),
-            upload_share=sent / payload.clip(1),
-            size_spread=pl.col("deviation") * pl.col("connections") / sent.clip(1),
-            packets=packets,
-            bytes_per_packet=payload / packets.clip(1),
-            server_first=history.str.starts_with("d"),
-            busier_client=pl.col("servers") >= pl.col("clients"),
-        )
-        .collect()
+    flows = padded(
+        facts, "conn", "ts", *counted, "service", "history", "conn_state", "duration", "first_frame", "last_frame"
     )
+    sent, received, *packets_each_way = (amounts(flows[name]) for name in counted)
+    failed, midway = (flags(flows["conn_state"].is_in(states)) for states in (_NEVER_OPENED, _JOINED_MIDWAY))
+    times = flows["ts"].to_physical().to_numpy()
+    start, end, connections = channels.least(times), channels.greatest(times), channels.sizes()
+    orig_bytes, resp_bytes, packets = channels.sum(sent), channels.sum(received), channels.sum(sum(packets_each_way))
+    payload, mean, failures = orig_bytes + resp_bytes, orig_bytes / connections, channels.sum(failed)
+    service, talking = channels.first(flows["service"]), channels.only(sent + received > 0)
+    unrecognised = flags(service.is_null()) & (talking.sum(~failed & ~midway) > 0)
+    return {
+        "ts": start,
+        "end": end,
+        "first_frame": channels.least(flows["first_frame"].to_numpy()),
+        "last_frame": channels.greatest(flows["last_frame"].to_numpy()),
+        "service": service,
+        **({"unrecognised": unrecognised} if facts.has("conn", "service") else {}),
+        "connections": connections,
+        "failures": failures,
+        "failed_share": failures / connections,
+        "seconds": (end - start) // 1e6,
+        "duration": channels.greatest(flows["duration"].to_numpy()),
+        "orig_bytes": orig_bytes,
+        "resp_bytes": resp_bytes,
+        "upload_share": share(orig_bytes, payload),
+        "size_spread": share(np.sqrt(np.maximum(channels.mean(sent**2) - mean**2, 0)), mean),
+        "packets": packets,
+        "bytes_per_packet": share(payload, packets),
+        "server_first": once_each(talking.first(flows["history"]), _server_spoke_first),
+    }
 
 
-def _other_tables(facts: Facts) -> Iterator[pl.LazyFrame]:
-    """What bursts, TLS and HTTP say of each channel, by its key."""
-    if is_filled(facts, "burst", "ts"):
-        turns = tcp_bursts(facts).select("key", led=~pl.col("is_orig")).group_by("key")
-        yield turns.agg(server_turns=pl.sum("led"), server_turn_share=pl.mean("led"))
-    if is_filled(facts, "ssl", *ENDS, "server_name"):
-        hellos = padded(facts, "ssl", *ENDS, "server_name", "client_alpn").lazy()
-        nameless = is_address(pl.col("server_name"))
-        hellos = hellos.select(
-            KEY,
-            tls_name=pl.when(~nameless).then("server_name"),
-            alpn=pl.col("client_alpn").is_not_null(),
-            self_signed=_self_signed(facts),
-        )
-        named = hellos.group_by("key").agg(
-            pl.col("tls_name").first(ignore_nulls=True), pl.col("alpn", "self_signed").any()
-        )
-        yield named.with_columns(nameless_tls=pl.col("tls_name").is_null())
-    if is_filled(facts, "http", *ENDS, "host", "referrer", "user_agent"):
-        requests = facts.frame(
-            "http", [*ENDS, "host", "referrer", "user_agent", "by_address", "poses_as_browser"]
-        ).lazy()
-        requests = requests.with_columns(
-            KEY, http_name=pl.when(~pl.col("by_address")).then("host"), referred=pl.col("referrer").is_not_null()
-        )
-        yield requests.group_by("key").agg(
-            pl.first("user_agent", "http_name"),
-            pl.mean("by_address", "referred"),
-            posing=pl.mean("poses_as_browser"),
-            requests=pl.len(),
-        )
+def _server_spoke_first(histories: pl.Series) -> pl.Series:
+    return histories.cast(pl.String).str.strip_chars_start("^ShAaWw").str.starts_with("d")
 
 
-def _self_signed(facts: Facts) -> pl.Expr | pl.Series:
+def _turns(facts: Facts, channels: pl.DataFrame) -> Columns:
+    if not is_filled(facts, "burst", *ENDS, ORIG_PORT, "is_orig"):
+        return {}
+    bursts, led = by_channel(channels, facts, "burst"), ~flags(facts.column("burst", "is_orig"))
+    return {"server_turns": bursts.sum(led), "server_turn_share": bursts.mean(led)}
+
+
+def _tls(facts: Facts, channels: pl.DataFrame) -> Columns:
+    if not is_filled(facts, "ssl", *ENDS, "server_name"):
+        return {}
+    hellos, rows = by_channel(channels, facts, "ssl"), padded(facts, "ssl", "server_name", "client_alpn")
+    named = hellos.only(~flags(is_address(rows["server_name"])))
+    columns = {
+        "tls_name": named.first(rows["server_name"]),
+        "nameless_tls": (hellos.sizes() > 0) & (named.sizes() == 0),
+        "alpn": hellos.sum(flags(rows["client_alpn"].is_not_null())) > 0,
+    }
     subject, issuer = "certificate.subject", "certificate.issuer"
-    if not (facts.has("ssl", "cert_chain_fps") and is_filled(facts, "x509", "fingerprint", subject, issuer)):
-        return pl.lit(False)
-    own = facts.column("x509", "fingerprint").filter(facts.column("x509", subject) == facts.column("x509", issuer))
-    return facts.column("ssl", "cert_chain_fps").list.first().is_in(own.implode())
+    if facts.has("ssl", "cert_chain_fps") and is_filled(facts, "x509", "fingerprint", subject, issuer):
+        own = facts.column("x509", "fingerprint").filter(facts.column("x509", subject) == facts.column("x509", issuer))
+        shown = facts.column("ssl", "cert_chain_fps").list.first()
+        columns["self_signed"] = hellos.sum(flags(shown.is_in(own.implode()))) > 0
+    return columns
 
 
-TABLES = (DerivedTable(CHANNEL, {"conn": ("ts", *ENDS, "proto", "conn_state", "orig_bytes", "resp_bytes")}, _channels),)
+def _web(facts: Facts, channels: pl.DataFrame) -> Columns:
+    if not is_filled(facts, "http", *ENDS, "host", "referrer", "user_agent"):
+        return {}
+    requests = by_channel(channels, facts, "http")
+    by_address, posing = flags(facts.column("http", "by_address")), facts.column("http", "poses_as_browser")
+    return {
+        "http_name": requests.only(~by_address).first(facts.column("http", "host")),
+        "requests": requests.sizes(),
+        "by_address": requests.mean(by_address),
+        "referred": requests.mean(flags(facts.column("http", "referrer").is_not_null())),
+        "posing": requests.only(flags(posing.is_not_null())).mean(flags(posing)),
+        "user_agent": requests.first(facts.column("http", "user_agent")),
+    }
+
+
+def _dns_name(facts: Facts, channels: pl.DataFrame) -> list[pl.Series]:
+    if not (is_filled(facts, "dns") and facts.has("resolution")):
+        return []
+    answers, servers = codes_of(facts.column("resolution", "answer")), codes_of(channels[RESP].cast(pl.String))
+    return [taken(facts.column("resolution", "query"), places_in((answers, answers), (servers, servers)))]
+
+
+TABLES = (tabulated(CHANNEL, {"conn": ("ts", *ENDS, "proto", "conn_state", "orig_bytes", "resp_bytes")}, _channels),)

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
+from forensic.behaviour.applications.groups import Flags, Groups, flags, frame_of, places_in
 from forensic.behaviour.applications.name_shapes import NO_DOMAIN, shapes_of
-from forensic.behaviour.derivation import DerivedTable
-from forensic.behaviour.network.tabulation import is_filled, padded
+from forensic.behaviour.network.tabulation import ORIG, PORT, RESP, is_filled, padded, tabulated
+from forensic.tables.codes import NULL, codes_of
 from forensic.tables.columns import Column, Kind, Table
-from forensic.tables.frames import schema_of
+from forensic.tables.grouping import number_pairs
 from forensic.tables.schemas.common import FRAME, TS
 
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
 
 _LINK_PORTS = [137, 5353, 5355]  # NetBIOS, mDNS and LLMNR
-_EVERYDAY_TYPES = [1, 2, 6, 12, 28, 32, 33, 35, 43, 48, 64, 65]  # addresses, delegation, pointers and services
-_TXT, _SRV, _NXDOMAIN = 16, 33, 3
+_ADDRESS_TYPES = [1, 28]
+# SRV is not among these: service look-ups proper are left out by their names.
+_EVERYDAY_TYPES = [*_ADDRESS_TYPES, 2, 6, 12, 35, 43, 48, 64, 65]
+_TXT, _NXDOMAIN = 16, 3
 _LONG = 48
 _CLIENT = Column("id.orig_h", Kind.ADDRESS, "The client")
 _RESOLVER = Column("id.resp_h", Kind.ADDRESS, "The server that it asked")
@@ -66,100 +70,84 @@ TEXT = Table(
 )
 
 
-def _resolutions(facts: Facts) -> pl.DataFrame:
-    lookups = facts.frame("dns", ["query", "answers", "qtype"]).lazy().filter(pl.col("qtype").is_in([1, 28]))
-    return lookups.select("query", answer="answers").explode("answer").drop_nulls().unique().collect()
+def _resolutions(facts: Facts) -> pl.DataFrame | None:
+    if not is_filled(facts, "dns"):
+        return None
+    lookups = facts.frame("dns", ["query", "answers"]).filter(facts.column("dns", "qtype").is_in(_ADDRESS_TYPES))
+    answers = lookups.explode("answers").drop_nulls().rename({"answers": "answer"})
+    return answers[number_pairs(codes_of(answers["query"]), codes_of(answers["answer"]))[1]]
 
 
-def _domains(facts: Facts) -> pl.DataFrame:
-    if not is_filled(facts, "dns", "query"):
-        return schema_of(DOMAIN).to_frame()
-    asked = _names_by_client(facts)
-    length, used = pl.col("length"), pl.col("used")
-    domains = (
-        asked.lazy()
-        .join(_shapes(asked["query"].unique(), facts), on="query", maintain_order="left")
-        .group_by("id.orig_h", "domain", maintain_order=True)
-        .agg(
-            pl.min("ts"),
-            pl.max("end"),
-            pl.first("id.resp_h", "frame", "domain_randomness"),
-            pl.sum("queries", "data_names", "long_names", "rare_pairs"),
-            pl.col("nonexistent", "resolved").any(),
-            example=pl.first("query"),
-            names=pl.len(),
-            subdomain_bytes=length.sum(),
-            used_share=used.mean(),
-        )
-        .with_columns(
-            subdomain_length=pl.col("subdomain_bytes") / pl.col("names"),
-            randomness=pl.col("rare_pairs") / pl.col("subdomain_bytes").clip(1),
-            nonexistent=pl.col("nonexistent") & ~pl.col("resolved"),
-        )
-        .collect()
-    )
-    domain = pl.col("domain").hash()
-    client, resolver = (domain ^ pl.col(side).to_physical().cast(pl.UInt64) for side in ("id.orig_h", "id.resp_h"))
-    relayed = client.is_in(resolver.filter(client != resolver).implode())
-    return domains.with_columns(relayed=relayed).select(*DOMAIN.by_name).cast(schema_of(DOMAIN))
+def _domains(facts: Facts) -> pl.DataFrame | None:
+    queries = padded(facts, "dns", "ts", ORIG, RESP, PORT, "frame", "query", "qtype", "rcode")
+    rows = np.flatnonzero(_is_unicast(queries) & flags(queries["query"].is_not_null()))
+    if not len(rows):
+        return None
+    names = Groups.by(rows, None, codes_of(queries["query"]))
+    shapes = _shapes(queries["query"].gather(names.firsts()), facts)
+    name = np.zeros(queries.height, np.int64)
+    name[rows] = names.number
+    client, domain = codes_of(queries[ORIG]), codes_of(shapes["domain"])[name]
+    rows = rows[~flags(shapes["is_special"])[names.number]]
+    domains, asked = Groups.by(rows, client, domain), Groups.by(rows, client, name)
+    is_new = np.zeros(queries.height, np.bool_)
+    is_new[asked.firsts()] = True
+    distinct, firsts = domains.only(is_new), domains.firsts()
+    carries_data = ~np.isin(codes_of(queries["qtype"]), [*_EVERYDAY_TYPES, NULL])
+    length, randomness = (shapes[column].to_numpy()[name] for column in ("length", "randomness"))
+    characters, times = distinct.sum(length), queries["ts"].to_physical().to_numpy()
+    missing, resolved = codes_of(queries["rcode"]) == _NXDOMAIN, flags(shapes["resolved"])[name]
+    resolver = codes_of(queries[RESP])
+    passed = rows[(resolver != client)[rows]]
+    columns = {
+        **queries.select(ORIG, RESP, "frame", example="query")[firsts].to_dict(),
+        **shapes.select("domain", "domain_randomness")[name[firsts]].to_dict(),
+        "ts": domains.least(times),
+        "end": domains.greatest(times),
+        "queries": domains.sizes(),
+        "names": distinct.sizes(),
+        "long_names": distinct.sum(length >= _LONG),
+        "data_names": np.bincount(domains.number[np.searchsorted(rows, asked.firsts())], asked.sum(carries_data) > 0),
+        "subdomain_bytes": characters,
+        "subdomain_length": distinct.mean(length),
+        "randomness": distinct.sum(length * randomness) / np.maximum(characters, 1),
+        "nonexistent": (domains.sum(missing) > 0) & (domains.sum(resolved) == 0),
+        "used_share": distinct.mean(flags(shapes["used"])[name]),
+        "relayed": places_in((resolver[passed], domain[passed]), (client[firsts], domain[firsts])) >= 0,
+    }
+    return frame_of(DOMAIN, columns)
 
 
-def _names_by_client(facts: Facts) -> pl.DataFrame:
-    queries = padded(facts, "dns", "ts", "id.orig_h", "id.resp_h", "id.resp_p", "frame", "query", "qtype", "rcode")
-    qtype = pl.col("qtype")
-    return (
-        queries.lazy()
-        .filter(~pl.col("id.resp_p").is_in(_LINK_PORTS).fill_null(False), pl.col("query").is_not_null())
-        # Service look-ups proper are dropped by their names, so any SRV query that is left is not one.
-        .with_columns(
-            data_names=~qtype.is_in(_EVERYDAY_TYPES) | (qtype == _SRV), nonexistent=pl.col("rcode") == _NXDOMAIN
-        )
-        .group_by("id.orig_h", "query", maintain_order=True)
-        .agg(
-            pl.min("ts"),
-            pl.first("id.resp_h", "frame"),
-            pl.col("data_names", "nonexistent").any(),
-            end=pl.max("ts"),
-            queries=pl.len(),
-        )
-        .collect()
-    )
+def _is_unicast(queries: pl.DataFrame) -> Flags:
+    return ~np.isin(codes_of(queries[PORT]), _LINK_PORTS)
 
 
-def _shapes(names: pl.Series, facts: Facts) -> pl.LazyFrame:
-    names = names.filter(~names.str.contains(r"(?:^|\.)_|\.arpa$"))
+def _shapes(names: pl.Series, facts: Facts) -> pl.DataFrame:
     types = {"domain": pl.String, "length": pl.Int64, "randomness": pl.Float64, "domain_randomness": pl.Float64}
-    shapes = pl.DataFrame(shapes_of(names.str.to_lowercase().to_list()), types).with_columns(query=names)
-    answers = (
-        facts.frame("resolution", RESOLUTION.by_name) if facts.has("resolution") else schema_of(RESOLUTION).to_frame()
-    )
-    servers = facts.column("conn", "id.resp_h").unique() if facts.has("conn", "id.resp_h") else pl.Series()
-    used = answers["query"].filter(answers["answer"].is_in(servers.cast(pl.String).implode()))
-    return shapes.lazy().with_columns(
-        long_names=pl.col("length") >= _LONG,
-        rare_pairs=(pl.col("randomness") * pl.col("length")).round().cast(pl.Int64),
-        resolved=pl.col("query").is_in(answers["query"].implode()),
-        used=pl.col("query").is_in(used.implode()),
+    shapes = pl.DataFrame(shapes_of(names.str.to_lowercase().to_list()), types)
+    resolved = used = names.clear()
+    if facts.has("resolution"):
+        resolved = facts.column("resolution", "query")
+        servers = padded(facts, "conn", RESP)[RESP].unique().cast(pl.String)
+        used = resolved.filter(facts.column("resolution", "answer").is_in(servers.implode()))
+    return shapes.with_columns(
+        is_special=names.str.contains(r"(?:^|\.)_|\.arpa$"),
+        resolved=names.is_in(resolved.implode()),
+        used=names.is_in(used.implode()),
     )
 
 
-def _texts(facts: Facts) -> pl.DataFrame:
-    wanted = facts.column("dns", "qtype") == _TXT
-    if not wanted.any():
-        return schema_of(TEXT).to_frame()
-    rows = padded(facts, "dns", "ts", "id.orig_h", "id.resp_h", "id.resp_p", "frame", "query", "answers").lazy()
-    return (
-        rows.filter(wanted, ~pl.col("id.resp_p").is_in(_LINK_PORTS).fill_null(False))
-        .explode("answers")
-        .filter(pl.col("answers").str.starts_with("TXT "))
-        .with_columns(text=pl.col("answers").str.replace_all(r"(?:^| )TXT [0-9]+ ", ""))
-        .select(*TEXT.by_name)
-        .collect()
-    )
+def _texts(facts: Facts) -> pl.DataFrame | None:
+    queries = padded(facts, "dns", "ts", ORIG, RESP, PORT, "frame", "query", "qtype", "answers")
+    rows = np.flatnonzero(_is_unicast(queries) & (codes_of(queries["qtype"]) == _TXT))
+    if not len(rows):
+        return None
+    records = queries[rows].explode("answers").filter(pl.col("answers").str.starts_with("TXT "))
+    return records.with_columns(text=pl.col("answers").str.replace_all(r"(?:^| )TXT [0-9]+ ", ""))
 
 
 TABLES = (
-    DerivedTable(RESOLUTION, {"dns": ("query", "answers", "qtype")}, _resolutions),
-    DerivedTable(DOMAIN, {"dns": ("ts", "id.orig_h", "id.resp_h", "query")}, _domains),
-    DerivedTable(TEXT, {"dns": ("ts", "id.orig_h", "query", "answers", "qtype")}, _texts),
+    tabulated(RESOLUTION, {"dns": ("query", "answers", "qtype")}, _resolutions),
+    tabulated(DOMAIN, {"dns": ("ts", "id.orig_h", "id.resp_h", "query")}, _domains),
+    tabulated(TEXT, {"dns": ("ts", "id.orig_h", "query", "answers", "qtype")}, _texts),
 )

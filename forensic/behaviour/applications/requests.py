@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from forensic.behaviour.applications.groups import once_each
 from forensic.behaviour.derivation import DerivedColumn
 from forensic.behaviour.network.tabulation import padded
 from forensic.behaviour.web_fields import decoded
@@ -19,30 +20,27 @@ _HEADERS = ("user_agent", "referrer", "host", "origin", "cookie", "content_type"
 _BROWSER = r"^Mozilla/[0-9.]+ \(.*(?:\)|Gecko|(?:Safari|Firefox|Chrome|Edge?|OPR)/[0-9.]+)$"
 
 
-def is_address(name: pl.Expr) -> pl.Expr:
+def is_address(names: pl.Series) -> pl.Series:
     """Whether a host name, perhaps with a port, is missing or only spells an IP address."""
-    return (
-        name.str.strip_chars_end("0123456789.:")
-        .pipe(lambda rest: (rest == "") | rest.str.ends_with("]"))
-        .fill_null(True)
-    )
+    rest = names.str.strip_chars_end("0123456789.:")
+    return ((rest == "") | rest.str.ends_with("]")).fill_null(True)
 
 
-def _by_address(*_: object) -> pl.Expr:
-    return is_address(pl.col("host"))
+def _by_address(frame: pl.DataFrame, _: Facts) -> pl.Series:
+    return is_address(frame["host"])
 
 
-def _poses_as_browser(_: pl.DataFrame, facts: Facts) -> pl.Series:
-    requests = padded(facts, "http", "user_agent", "referrer", "client_header_names")
-    claims = requests["user_agent"].str.contains(_BROWSER).fill_null(False) & requests["referrer"].is_null()
-    rows = claims.arg_true()
-    names_language = requests["client_header_names"].gather(rows).list.contains("ACCEPT-LANGUAGE")
-    return claims.scatter(rows, ~names_language)
+def _poses_as_browser(frame: pl.DataFrame, facts: Facts) -> pl.Series:
+    claims = once_each(frame["user_agent"], lambda agents: agents.str.contains(_BROWSER)).fill_null(False)
+    if not claims.any():
+        return claims
+    return claims & ~padded(facts, "http", "client_header_names").to_series().list.contains("ACCEPT-LANGUAGE")
 
 
 def _decoded_headers(_: pl.DataFrame, facts: Facts) -> pl.Series:
     headers = padded(facts, "http", *_HEADERS)
-    return decoded(headers.select(pl.concat_str(_HEADERS, separator="\n", ignore_nulls=True)).to_series())
+    lines = headers.select(pl.concat_str(_HEADERS, separator="\n", ignore_nulls=True)).to_series()
+    return once_each(lines, decoded)
 
 
 def _flag(name: str, meaning: str) -> Column:
@@ -53,7 +51,9 @@ COLUMNS = (
     DerivedColumn(("http",), _flag("by_address", "The Host header is missing, or an address"), ("host",), _by_address),
     DerivedColumn(
         ("http",),
-        _flag("poses_as_browser", "A browser's User-Agent with neither Referer nor Accept-Language; null if not known"),
+        _flag(
+            "poses_as_browser", "A browser's User-Agent without Accept-Language; null if header names are not logged"
+        ),
         ("user_agent",),
         _poses_as_browser,
     ),

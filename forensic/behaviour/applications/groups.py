@@ -1,0 +1,106 @@
+"""Totals by group in NumPy, which on keys that are already numbers costs a fraction of a Polars query."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from forensic.tables.codes import Indices, codes_of
+from forensic.tables.columns import Table
+from forensic.tables.grouping import number_pairs
+
+Flags = NDArray[np.bool_]
+Reals = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Some rows of a table, each in one of so many groups. Methods take whole columns, and give a value a group."""
+
+    rows: Indices
+    number: Indices
+    count: int
+
+    @staticmethod
+    def by(rows: Indices, one: Indices | None, other: Indices) -> Groups:
+        number, firsts = number_pairs(None if one is None else one[rows], other[rows])
+        return Groups(rows, number, len(firsts))
+
+    def only(self, chosen: Flags) -> Groups:
+        kept = chosen[self.rows]
+        return Groups(self.rows[kept], self.number[kept], self.count)
+
+    def among(self, chosen: Flags) -> Groups:
+        """Only these groups, numbered afresh."""
+        kept = chosen[self.number]
+        return Groups(self.rows[kept], (np.cumsum(chosen) - 1)[self.number[kept]], np.count_nonzero(chosen))
+
+    def sizes(self) -> Indices:
+        return np.bincount(self.number, minlength=self.count)
+
+    def sum(self, values: NDArray[Any]) -> Reals:
+        return np.bincount(self.number, values[self.rows], self.count).astype(np.float64)
+
+    def mean(self, values: NDArray[Any]) -> Reals:
+        return share(self.sum(values), self.sizes())
+
+    def greatest(self, values: NDArray[Any]) -> Reals:
+        found = np.full(self.count, np.nan)
+        np.fmax.at(found, self.number, values[self.rows].astype(np.float64))
+        return found
+
+    def least(self, values: NDArray[Any]) -> Reals:
+        return -self.greatest(-values)
+
+    def firsts(self) -> Indices:
+        """Each group's first row, or -1."""
+        found = np.full(self.count, -1)
+        found[self.number[::-1]] = self.rows[::-1]
+        return found
+
+    def first(self, values: pl.Series) -> pl.Series:
+        """The first value that is not null."""
+        return taken(values, (self.only(flags(values.is_not_null())) if values.null_count() else self).firsts())
+
+
+def share(part: NDArray[Any], whole: NDArray[Any]) -> Reals:
+    return np.divide(part, whole, out=np.full(len(part), np.nan), where=whole > 0)
+
+
+def flags(values: pl.Series) -> Flags:
+    return (values.fill_null(False) if values.null_count() else values).to_numpy()
+
+
+def amounts(values: pl.Series) -> Reals:
+    return np.nan_to_num(values.to_numpy().astype(np.float64))
+
+
+def taken(values: pl.Series, rows: Indices) -> pl.Series:
+    """With null for row -1."""
+    places = pl.Series(np.maximum(rows, 0))
+    return values.gather(places.scatter(missing, None) if len(missing := np.flatnonzero(rows < 0)) else places)
+
+
+def places_in(known: tuple[Indices, Indices], wanted: tuple[Indices, Indices]) -> Indices:
+    """For each wanted pair of keys, the first row of `known` that has it, or -1."""
+    size = len(known[0])
+    number, firsts = number_pairs(np.concatenate([known[0], wanted[0]]), np.concatenate([known[1], wanted[1]]))
+    places = firsts[number[size:]]
+    return np.where(places < size, places, -1)
+
+
+def once_each(texts: pl.Series, compute: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Works on each distinct value once."""
+    number, firsts = number_pairs(None, codes_of(texts))
+    return compute(texts.gather(firsts)).gather(number)
+
+
+def frame_of(table: Table, columns: dict[str, Any]) -> pl.DataFrame:
+    """NaN becomes null, and so does a column that is not given."""
+    unknown = pl.Series().extend_constant(None, len(columns["ts"]))
+    return pl.DataFrame([pl.Series(name, columns.get(name, unknown), nan_to_null=True) for name in table.by_name])
