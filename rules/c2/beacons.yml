@@ -93,8 +93,8 @@ detection:
   jittered: {beats|gte: 20, steadiness|gte: 0.9, jitter|gte: 0.08, interval|gte: 2, interval|lte: 300}
   alike: {kind: [connections, requests], same_size|gte: 0.85}
   rare: {outbound: true, clients|lte: 3}
-  browsing: {referred|gte: 0.5}
-  condition: jittered and alike and rare and not browsing
+  browser_or_peer: [{referred|gte: 0.5}, {unusual_peers|gt: 20}]
+  condition: jittered and alike and rare and not browser_or_peer
 sshids:
   behaviour: c2-beacon
   summary: Called {id.resp_h} port {id.resp_p} {beats|time} with the same size, every {interval} s with jitter {jitter}

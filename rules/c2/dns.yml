@@ -13,8 +13,12 @@ detection:
   unused: {names|gte: 4, used_share|lt: 0.2, relayed: false}
   shape_full: {subdomain_length|gte: 90, randomness|gte: 0.15}
   shape_long: {long_names|gte: 12, randomness|gte: 0.2}
-  shape_typed: [{data_names|gte: 10, randomness|gte: 0.25, subdomain_length|gte: 16}, {data_names|gte: 30, randomness|gte: 0.15}]
-  shape_many: [{names|gte: 40, subdomain_length|gte: 24, randomness|gte: 0.3}, {names|gte: 150, randomness|gte: 0.25}]
+  shape_typed:
+    - {data_names|gte: 10, randomness|gte: 0.25, subdomain_length|gte: 16}
+    - {data_names|gte: 30, randomness|gte: 0.15}
+  shape_many: {names|gte: 40, subdomain_length|gte: 24, randomness|gte: 0.3}
+  shape_one_way: {names|gte: 15, subdomain_length|gte: 24, randomness|gte: 0.35, resolved_share: 0}
+  shape_short: {names|gte: 150, randomness|gte: 0.25, resolved_share|gte: 0.8}  # a browser's probes get no address
   shape_bulk: {subdomain_bytes|gte: 5000, subdomain_length|gte: 40}
   reputation:
     domain: [

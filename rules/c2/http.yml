@@ -14,7 +14,7 @@ detection:
   cheap_name: {host|endswith: [.top, .xyz, .tk, .ml, .ga, .cf, .gq, .pw, .su, .icu, .cyou, .duckdns.org, .ddns.net]}
   script: {uri_extension: php}
   antique: {user_agent|startswith: [Mozilla/3, Mozilla/4]}
-  opaque: {request_body|re: '^(\w{1,12}=)?[A-Za-z0-9+/%_-]{40,}(=|%3[dD]){0,2}$|(\\x[01][0-8].*){4}'}
+  opaque: {opaque_body: true}
   certificate_status: {content_type|contains: ocsp}
   condition: >-
     post and not certificate_status

@@ -13,13 +13,14 @@ detection:
       - 'uid=\d+\([\w-]+\) gid=\d+'
       - '^(Microsoft Windows (XP |2000 )?\[Vers|Windows PowerShell)'
       - '(^|\\x0a)(PS )?[A-Z]:\\[^<>|"]{0,120}>'
+      - '\w@[\w.-]+(\\x1b\[[\d;]*m)+:\S{0,120}[$#] '
       - 'sh: (\d+: )?(no job control|can.t access tty|cannot set terminal)'
       - '(^|\\x0a|\\x07)([\w-]+@[\w.-]+:[~/][^ ]*|\[[\w-]+@[\w.-]+ [^ ]+\]|(ba)?sh-\d\.\d+)[$#] '
       - '(^|\\x0a)(total \d+(\\x0d)?\\x0ad[rwx-]{9}|root:[x*]:0:0:|Linux [\w.-]+ \d\.\d+\.\d+\S* #\d)'
   orders:
     orig_text|exists: true
     resp_text|re:
-      - '(^|\\x0a)(whoami|id|uname -\w+|ifconfig|ipconfig( /all)?|systeminfo|net user|cat /etc/\w+|ls -\w+|sudo -l)(\\x0d)?\\x0a'
+      - '(^|\\x0a)(whoami|id|pwd|uname -\w+|i[fp]config( /all)?|systeminfo|net user|cat /\S+|cd /\S*|ls( -\w+)?|sudo -l)(\\x0d)?\\x0a'
       - 'import pty; ?pty\.spawn\('
   monitoring: {id.resp_p: [514, 601, 1514, 5044, 9100, 10050, 10051]}
   condition: (shell_speaks or orders) and not monitoring
@@ -46,13 +47,14 @@ detection:
       - 'uid=\d+\([\w-]+\) gid=\d+'
       - '^(Microsoft Windows (XP |2000 )?\[Vers|Windows PowerShell)'
       - '(^|\\x0a)(PS )?[A-Z]:\\[^<>|"]{0,120}>'
+      - '\w@[\w.-]+(\\x1b\[[\d;]*m)+:\S{0,120}[$#] '
       - 'sh: (\d+: )?(no job control|can.t access tty|cannot set terminal)'
       - '(^|\\x0a|\\x07)([\w-]+@[\w.-]+:[~/][^ ]*|\[[\w-]+@[\w.-]+ [^ ]+\]|(ba)?sh-\d\.\d+)[$#] '
       - '(^|\\x0a)(total \d+(\\x0d)?\\x0ad[rwx-]{9}|root:[x*]:0:0:|Linux [\w.-]+ \d\.\d+\.\d+\S* #\d)'
   orders:
     resp_text|exists: true
     orig_text|re:
-      - '(^|\\x0a)(whoami|id|uname -\w+|ifconfig|ipconfig( /all)?|systeminfo|net user|cat /etc/\w+|ls -\w+|sudo -l)(\\x0d)?\\x0a'
+      - '(^|\\x0a)(whoami|id|pwd|uname -\w+|i[fp]config( /all)?|systeminfo|net user|cat /\S+|cd /\S*|ls( -\w+)?|sudo -l)(\\x0d)?\\x0a'
       - 'import pty; ?pty\.spawn\('
   remote_login: [{id.resp_p: [23, 512, 513, 514, 5555, 6556, 10050]}, {resp_text|contains: ['login:', 'password:']}]
   condition: (shell_speaks or orders) and not remote_login

@@ -12,10 +12,10 @@ detection:
     decoded_uri|contains: &sql_hints ["'", '"', select, sleep, benchmark, ' or ', ' and ', 'order by', '/\*', xp_cmd]
     decoded_uri|re|i: &sql
       - '\bunion(\s|/\*.*?\*/|\()+((all|distinct)(\s|/\*.*?\*/)+)?(/\*!\d*)?select\b'
-      - '[''")](\s|/\*\*/)*(or|and|xor)(\s|/\*\*/|\()*([''"][\w%]*[''"]|\b\d+)\s*(=|<|>|like\b)\s*[''"\d(]'
+      - '[''")](\s|/\*\*/)*(or|and|xor|\|\|)(\s|/\*\*/|\()*([''"][\w%]*[''"]|\b\d+)\s*(=|<|>|like\b)\s*[''"\d(]'
       - '=-?\d+\)*\s+(or|and)\s+(not\s+)?\(?\d+\s*[=<>]\s*[\d(]'
       - '(\b(or|and|select)\s|[;|,])\s*\(?(sleep|pg_sleep|benchmark)\(\d|\bwaitfor\s+delay\s+'''
-      - '(''\)*|=-?\d+)\s+(order|group)\s+by\s+\d+\s*(--|#)|\w''\)*\s*(--[ -]*|#)(&|$)|''\s*or\s+(true|1)\s*(--|#)'
+      - '(''\)*|=-?\d+)\s+(order|group)\s+by\s+\d+\s*(--|#)|\w''\)*\s*(--[ -]*|#)(&|$)|''\s*or\s+(true|''?1''?)\s*(--|#|&|$)'
       - '\b(or|and)\s+\(*(select\s|(extractvalue|updatexml|ascii|substring|ord|convert|cast)\(.*(select|@@|user\(|version\())'
       - '[''\d];\s*(drop\s+table|insert\s+into|exec\s+(master|xp_)|declare\s+@)|\bfrom\s+information_schema\.'
   in_body: {decoded_body|contains: *sql_hints, decoded_body|re|i: *sql}
@@ -50,6 +50,7 @@ detection:
       - '[\s/"'']on[a-z]{4,12}\s*=\s*["'']?[^<>"]{0,60}(\b(alert|prompt|confirm|eval)\s*[(`]|document\.cookie)'
       - 'javascript:\s*(alert|prompt|confirm|eval)\s*[(`]|["''];\s*alert\('
   in_parameter: {decoded_uri|contains: '<script', decoded_uri|re|i: '(=|^/)[^<&]{0,40}<script[^>]*>[^<]{0,200}</script'}
+  in_form: {decoded_body|contains: '<script', decoded_body|re|i: '(^|&)\w+=["''>]{0,3}<script[^>]*>[^<]{0,200}</script>(&|$)'}
   in_body: {decoded_body|contains: *script_hints, decoded_body|re|i: *script}
   in_headers: {decoded_headers|contains: ['<script', onerror=], decoded_headers|re|i: *script}
   advertising: {decoded_uri|contains: [document.write, 'type="text/javascript"']}
@@ -104,7 +105,7 @@ detection:
       ';id', '|id', ' id', '`id', '(id', ';ls', '|ls', ' ls', config, busybox, '${ifs', 'net user', 'system(', 'exec(',
       passthru, phpinfo, java.lang, ognl, classloader, __class__, _prepend_]
     decoded_uri|re|i: &shell
-      - '([;|`]|&&|\$\()\s*(whoami|uname -\w|i[fp]config|net user|ls -\w|cat /|(nc|ncat) -?\w|ping -[cn] ?\d|sleep \d|busybox )'
+      - '([;|`]|&&|& |\$\(|\d(\n|\\x0a))\s*(whoami|uname -\w|i[fp]config|net user|ls -\w|cat /|(nc|ncat) -?\w|ping -[cn] ?\d|sleep \d|busybox )'
       - '([;|`]|&&|\$\()\s*((wget|curl|tftp) [^&]*(://|\d+\.\d+\.)|/bin/(ba)?sh\b|bash -[ci]|powershell(\.exe)? -|cmd(\.exe)? /c)'
       - '=([\d.]*|localhost)\s*(;|\||&&)\s*(id|ls|pwd)\s*(&|#|$)|`id`|\$\(id\)|\$\{ifs\}|/dev/tcp/\d|cmd\.exe\?/c'
       - '\b(system|shell_exec|passthru)\([''"$]|\bphpinfo\(\)|auto_prepend_file ?='

@@ -32,7 +32,7 @@ logsource: {product: zeek, service: http}
 detection:
   script: {uri_extension: [php, phtml, php5, jsp, jspx, asp, aspx, ashx, asmx, cfm]}
   post: {method: POST, status_code: 200, user_agent|startswith: [Mozilla, Java]}
-  opaque: {request_body|re: '^(\w{1,16}=)?[A-Za-z0-9+/%]{24,}(=|%3[dD]){0,2}$|^.{0,12}(\\x[0-9a-f]{2}.{0,6}){6}'}
+  opaque: {opaque_body: true}
   condition: script and post and opaque
 ---
 title: Encrypted web shell

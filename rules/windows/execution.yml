@@ -49,7 +49,7 @@ tags: [attack.lateral-movement, attack.t1570]
 falsepositives: [Deployment tools, and the restore of a system folder]
 logsource: {product: zeek, service: smb_files}
 detection:
-  written: [{for_writing: true}, {action: ['SMB::FILE_WRITE', 'SMB::FILE_RENAME']}]
+  written: [{for_writing: true}, {action: ['SMB::FILE_WRITE', 'SMB::FILE_RENAME', 'SMB::FILE_DELETE']}]
   program: {name|endswith: [.exe, .dll, .sys, .bat, .cmd, .ps1, .vbs, .hta, .scr, .msi]}
   in_windows: {path|endswith: \ADMIN$}
   in_drop_folder:
@@ -58,7 +58,7 @@ detection:
   condition: written and program and 1 of in_*
 sshids:
   behaviour: psexec
-  summary: Wrote {distinct:name|program} to {path}, such as {name}
+  summary: Wrote or removed {distinct:name|program} on {path}, such as {name}
   examples:
     match: {path: '\\files\ADMIN$', name: a8Xk.exe, action: 'SMB::FILE_WRITE'}
     no_match:
@@ -134,6 +134,25 @@ sshids:
   examples:
     match: {method: POST, uri: '/wsman?PSVersion=5.1', status_code: 200}
     no_match: {method: POST, uri: /wsman/SubscriptionManager/WEC, status_code: 200}
+---
+title: WinRM session that cannot be read
+id: 7a7daee2-3ae9-43b2-8719-b349f99aaca7
+name: winrm-opaque
+author: sshids
+level: medium
+tags: [attack.lateral-movement, attack.t1021.006]
+falsepositives: [Administrators' machines, and the forwarding of events]
+logsource: {product: sshids, service: channel}
+detection:
+  session: {id.resp_p: [5985, 5986], orig_bytes|gte: 10000}
+  read: {requests|gt: 0}
+  condition: session and not read
+sshids:
+  behaviour: winrm-exec
+  summary: Sent {sum:orig_bytes|byte} to the WinRM port of {list:id.resp_h}
+  examples:
+    match: {id.resp_p: 5986, orig_bytes: 90000}
+    no_match: {id.resp_p: 5986, orig_bytes: 600}
 ---
 title: Registry, accounts or logs changed from another machine
 id: 6957b6ad-8f1a-4339-bc4e-b956689285ff

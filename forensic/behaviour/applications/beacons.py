@@ -10,9 +10,9 @@ import polars as pl
 from forensic.behaviour.applications.channels import CHANNEL, ENDS, Columns, by_channel
 from forensic.behaviour.applications.groups import Groups, Reals, amounts, flags, frame_of
 from forensic.behaviour.network.tabulation import ORIG_PORT, is_filled, padded, tabulated
-from forensic.tables.codes import Indices, codes_of
+from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Table
-from forensic.tables.grouping import order_by_group
+from forensic.tables.grouping import Indices, order_by_group
 
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts

@@ -22,8 +22,9 @@ from forensic.behaviour.applications.groups import (
 from forensic.behaviour.applications.ports import is_usual
 from forensic.behaviour.applications.requests import is_address
 from forensic.behaviour.network.tabulation import ORIG, ORIG_PORT, PORT, RESP, is_filled, padded, tabulated
-from forensic.tables.codes import Indices, codes_of
+from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Table
+from forensic.tables.grouping import Indices
 from forensic.tables.schemas.common import PROTO, TS
 
 if TYPE_CHECKING:
@@ -151,11 +152,11 @@ def _totals(facts: Facts, channels: Groups) -> Columns:
     flows = padded(
         facts, "conn", "ts", *counted, "service", "history", "conn_state", "duration", "first_frame", "last_frame"
     )
-    sent, received, *packets_each_way = (amounts(flows[name]) for name in counted)
+    sent, received, out, back = (amounts(flows[name]) for name in counted)
     failed, midway = (flags(flows["conn_state"].is_in(states)) for states in (_NEVER_OPENED, _JOINED_MIDWAY))
     times = flows["ts"].to_physical().to_numpy()
     start, end, connections = channels.least(times), channels.greatest(times), channels.sizes()
-    orig_bytes, resp_bytes, packets = channels.sum(sent), channels.sum(received), channels.sum(sum(packets_each_way))
+    orig_bytes, resp_bytes, packets = channels.sum(sent), channels.sum(received), channels.sum(out + back)
     payload, mean, failures = orig_bytes + resp_bytes, orig_bytes / connections, channels.sum(failed)
     service, talking = channels.first(flows["service"]), channels.only(sent + received > 0)
     unrecognised = flags(service.is_null()) & (talking.sum(~failed & ~midway) > 0)

@@ -52,6 +52,7 @@ DOMAIN = Table(
         Column("subdomain_length", Kind.REAL, "The same for each name, on average"),
         Column("randomness", Kind.REAL, "Share of rare letter pairs in those characters"),
         Column("nonexistent", Kind.FLAG, "Some name got NXDOMAIN, and none got an address"),
+        Column("resolved_share", Kind.REAL, "Share of the names that got an address"),
         Column("used_share", Kind.REAL, "Share of the names that led to an address which some host connected to"),
         Column("relayed", Kind.FLAG, "The client was itself asked about this domain, so it is a resolver"),
     ),
@@ -112,6 +113,7 @@ def _domains(facts: Facts) -> pl.DataFrame | None:
         "subdomain_length": distinct.mean(length),
         "randomness": distinct.sum(length * randomness) / np.maximum(characters, 1),
         "nonexistent": (domains.sum(missing) > 0) & (domains.sum(resolved) == 0),
+        "resolved_share": distinct.mean(resolved),
         "used_share": distinct.mean(flags(shapes["used"])[name]),
         "relayed": places_in((resolver[passed], domain[passed]), (client[firsts], domain[firsts])) >= 0,
     }

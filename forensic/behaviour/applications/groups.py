@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from forensic.tables.codes import Indices, codes_of
+from forensic.tables.codes import codes_of
 from forensic.tables.columns import Table
-from forensic.tables.grouping import number_pairs
+from forensic.tables.grouping import Indices, number_pairs
 
 Flags = NDArray[np.bool_]
 Reals = NDArray[np.float64]
@@ -38,7 +38,7 @@ class Groups:
     def among(self, chosen: Flags) -> Groups:
         """Only these groups, numbered afresh."""
         kept = chosen[self.number]
-        return Groups(self.rows[kept], (np.cumsum(chosen) - 1)[self.number[kept]], np.count_nonzero(chosen))
+        return Groups(self.rows[kept], (np.cumsum(chosen) - 1)[self.number[kept]], int(chosen.sum()))
 
     def sizes(self) -> Indices:
         return np.bincount(self.number, minlength=self.count)

@@ -7,6 +7,7 @@ NO_DOMAIN = "(no real domain)"
 # Under a country's code, these are registries and not names. The full list is at https://publicsuffix.org/.
 _REGISTRIES = frozenset({"ac", "co", "com", "edu", "go", "gob", "gov", "mil", "ne", "net", "or", "org"})
 _LONGEST_TOP_LEVEL = 18
+_LONGEST_NUMBER = cython.declare(cython.int, 4)  # digits, as in a year or a part of an address
 # The letters that commonly follow each letter in words and brand names.
 _FOLLOWERS = (
     "a:bcdfgiklmnprstuvwxyz b:abeilorsuy c:acdehiklorstuy d:adeginorsuy e:abcdefgiklmnoprstvwxy f:aefilortu "
@@ -51,15 +52,18 @@ def _domain_start(name: str) -> cython.Py_ssize_t:
 
 @cython.cfunc
 def _randomness(text: str, end: cython.Py_ssize_t) -> cython.double:
-    """The share of neighbouring characters that words seldom put together. Numbers and separators count as usual."""
+    """The share of neighbouring characters that words seldom put together. Separators and short numbers are usual."""
     rare: cython.int = 0
+    digits: cython.int = 0
     at: cython.Py_ssize_t
     for at in range(1, end):
         one: cython.int = ord(text[at - 1])
         other: cython.int = ord(text[at])
-        if _is_separator(one) or _is_separator(other) or (_is_digit(one) and _is_digit(other)):
-            continue
-        rare += one > 127 or other > 127 or not _COMMON_PAIRS[one * 128 + other]
+        digits = digits + 1 if _is_digit(one) else 0
+        if digits and _is_digit(other):
+            rare += digits >= _LONGEST_NUMBER
+        elif not (_is_separator(one) or _is_separator(other)):
+            rare += one > 127 or other > 127 or not _COMMON_PAIRS[one * 128 + other]
     return rare / (end - 1.0) if end > 1 else 0
 
 

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 _HEADERS = ("user_agent", "referrer", "host", "origin", "cookie", "content_type", "username", "other_headers")
 # Some libraries begin with "Mozilla" too, but give no platform, or go on to name themselves.
 _BROWSER = r"^Mozilla/[0-9.]+ \(.*(?:\)|Gecko|(?:Safari|Firefox|Chrome|Edge?|OPR)/[0-9.]+)$"
+_BASE64 = r"^(?:[A-Za-z0-9_]{1,16}=)?(?:[A-Za-z0-9+/_-]|%2[BbFf]){24,}(?:=|%3[Dd]){0,2}$"
+_UNBROKEN = "[A-Za-z0-9]{16}"  # words joined by `+` are not Base64
+_BINARY = r"^.{0,12}(?:\\x[0-9a-f]{2}.{0,8}){6}"
 
 
 def is_address(names: pl.Series) -> pl.Series:
@@ -35,6 +38,13 @@ def _poses_as_browser(frame: pl.DataFrame, facts: Facts) -> pl.Series:
     if not claims.any():
         return claims
     return claims & ~padded(facts, "http", "client_header_names").to_series().list.contains("ACCEPT-LANGUAGE")
+
+
+def _opaque_body(frame: pl.DataFrame, _: Facts) -> pl.Series:
+    def is_opaque(bodies: pl.Series) -> pl.Series:
+        return (bodies.str.contains(_BASE64) & bodies.str.contains(_UNBROKEN)) | bodies.str.contains(_BINARY)
+
+    return once_each(frame["request_body"], is_opaque)
 
 
 def _decoded_headers(_: pl.DataFrame, facts: Facts) -> pl.Series:
@@ -56,6 +66,9 @@ COLUMNS = (
         ),
         ("user_agent",),
         _poses_as_browser,
+    ),
+    DerivedColumn(
+        ("http",), _flag("opaque_body", "The body is binary, or one Base64 value"), ("request_body",), _opaque_body
     ),
     DerivedColumn(
         ("http",),
