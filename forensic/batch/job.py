@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from forensic.render.formats import Format
 from forensic.scanning.options import ScanOptions
 
 
@@ -11,7 +12,7 @@ from forensic.scanning.options import ScanOptions
 class Job:
     archive: Path  # absolute, like the files that the options name
     options: ScanOptions
-    form: str  # of the reports
+    form: Format  # of the reports
     recipe: str  # a digest of everything but the capture that decides a result
     threads: int = 1  # for each worker
 

@@ -9,6 +9,7 @@ import forensic
 from forensic.bundled import RULES, ZEEK_SCRIPTS
 from forensic.errors import InputError
 from forensic.misuse.documents import rule_files
+from forensic.render.formats import Format
 from forensic.scanning.options import ScanOptions
 from forensic.tables.manifest import digest
 
@@ -27,12 +28,12 @@ def anchored(options: ScanOptions) -> ScanOptions:
     )
 
 
-def recipe_of(options: ScanOptions, form: str) -> str:
+def recipe_of(options: ScanOptions, form: Format) -> str:
     """Files count by name and content, so that the digest is the same wherever they are kept."""
     allowed = [entry.text for entry in options.allow]
     plain = replace(options, rules=(), indicators=(), model=None, zeek_scripts=(), allow=())
     files = [[(file.name, _content(file)) for file in group] for group in _files(options)]
-    return hashlib.sha256(ascii((forensic.__version__, form, plain, allowed, files)).encode()).hexdigest()
+    return hashlib.sha256(ascii((forensic.__version__, str(form), plain, allowed, files)).encode()).hexdigest()
 
 
 def _files(options: ScanOptions) -> Iterator[list[Path]]:

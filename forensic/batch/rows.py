@@ -50,9 +50,21 @@ def _node(node: Node) -> dict[str, object]:
 
 def _finding(node: Node, evidence: Evidence) -> dict[str, object]:
     finding = evidence.finding
-    return vars(finding) | {
+    return {
         "node": node.id,
         "role": evidence.role,
-        "strength": round(finding.strength, 4),
+        "behaviour": finding.behaviour,
+        "engine": finding.engine,
         "rule": finding.rule and finding.rule.name,
+        "summary": finding.summary,
+        "strength": round(finding.strength, 4),
+        "start": finding.start,
+        "end": finding.end,
+        "actor": finding.actor,
+        "targets": finding.targets,
+        "target_count": finding.target_count,
+        "events": finding.events,
+        "frames": finding.frames,
+        "filter": finding.filter,
+        "attack": finding.attack,
     }

@@ -18,6 +18,7 @@ from forensic.batch.recipe import anchored, recipe_of
 from forensic.batch.tables import Rows, write_tables
 from forensic.batch.walking import Listing, walk
 from forensic.errors import InputError
+from forensic.render.formats import SUFFIXES, Format
 from forensic.scanning.options import ScanOptions
 
 Progress = Callable[[int, int | None], None]  # captures found so far and no total; then captures done, and of how many
@@ -39,7 +40,7 @@ def run_batch(
     out: Path,
     options: ScanOptions,
     *,
-    form: str = "json",
+    form: Format = Format.JSON,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = lambda done, total: None,
@@ -110,7 +111,7 @@ class _Batch:
             raise InputError(f"{self._folder.path / foreign[0]} {_IN_THE_WAY}; move it, or choose another --out")
 
     def _report_name(self, path: Path) -> str:
-        return report_name(path, f".{self._job.form}")
+        return report_name(path, SUFFIXES[self._job.form])
 
     def _due(self) -> Iterator[Task]:
         """A failure is never final, since its cause may have passed."""

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from forensic.batch.job import Failed, Job, Outcome, Scored, Task, Unchanged, as_text, cause_of
@@ -10,7 +11,7 @@ from forensic.batch.rows import rows_of
 from forensic.errors import InputError
 from forensic.inputs import read_case
 from forensic.inputs.sources import STANDARD_INPUT
-from forensic.render.json_report import render_json
+from forensic.render.formats import extras_for, render
 from forensic.scanning.detectors import Detectors
 from forensic.tables.manifest import digest
 
@@ -31,7 +32,7 @@ class Scorer:
             _try_zeek(job)
 
     def score(self, task: Task) -> Outcome:
-        options = self._job.options
+        options, form = self._job.options, self._job.form
         path = task.path.absolute() if task.path == STANDARD_INPUT else task.path
         try:
             # Taken first: if the file changes from here on, the next run sees that.
@@ -41,12 +42,13 @@ class Scorer:
             case = read_case([path], use_zeek=options.use_zeek, zeek_scripts=options.zeek_scripts)
             if not case.health.packets:
                 return Failed(" ".join(["no packet could be read.", *case.health.notes]).rstrip("."))
-            report = self._detectors.report_on(case)
+            health = replace(case.health, files=(replace(case.health.files[0], sha256=sha256),))
+            report = self._detectors.report_on(replace(case, health=health), extras_for(form))
         except InputError as failure:
             return Failed(str(failure).removeprefix(f"{as_text(path)}: "))
         except OSError as failure:
             return Failed(cause_of(failure))
-        return Scored(sha256, render_json(report).encode(), rows_of(report))
+        return Scored(sha256, render(report, form, zone=options.zone), rows_of(report))
 
 
 def _try_zeek(job: Job) -> None:

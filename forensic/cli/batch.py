@@ -8,10 +8,13 @@ from typing import Annotated
 import typer
 
 from forensic.cli.options import with_scan_options
+from forensic.render.formats import Format
 from forensic.scanning.options import ScanOptions
 
 EXAMPLES = """
-sshids batch /srv/captures --out scored
+Examples:
+
+sshids batch /srv/captures --out scored --format html
 
 sshids batch /mnt/captures --out scored --ioc /mnt/indicators.txt --scheduler tcp://10.0.0.5:8786
 """
@@ -24,6 +27,16 @@ def batch(
     options: ScanOptions,
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A tree of captures.", show_default=False)],
     out: Annotated[Path, typer.Option(metavar="DIR", help="For the reports and tables.", show_default=False)],
+    form: Annotated[
+        Format,
+        typer.Option(
+            "--format",
+            "-f",
+            metavar="FORMAT",
+            case_sensitive=False,
+            help="Of each report: json, html, terminal, csv or openflow.",
+        ),
+    ] = Format.JSON,
     jobs: Annotated[
         int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Captures at once.", show_default="all cores")
     ] = None,
@@ -45,7 +58,9 @@ def batch(
         raise typer.BadParameter("a cluster scores one capture for each thread of its workers", param_hint="--jobs")
     with _watching() as (progress, say):
         try:
-            totals = run_batch(folder, out, options, workers=jobs, scheduler=scheduler, progress=progress, say=say)
+            totals = run_batch(
+                folder, out, options, form=form, workers=jobs, scheduler=scheduler, progress=progress, say=say
+            )
         except KeyboardInterrupt:
             say("Interrupted. The same command resumes.")
             raise

@@ -1,3 +1,4 @@
+import hashlib
 import io
 import json
 import os
@@ -13,6 +14,7 @@ from rich.console import Console
 from forensic.batch.run import Totals, run_batch
 from forensic.batch.terminal import print_summary
 from forensic.errors import InputError
+from forensic.render.formats import Format
 from forensic.scanning.options import ScanOptions
 from forensic.scanning.scan import scan
 from samples.small import ftp_guessing
@@ -73,6 +75,8 @@ def test_reports_and_tables_say_what_a_scan_says(first_run):
         for node in expected.nodes
         for each in node.evidence
     ]
+    sha256 = hashlib.sha256((archive / "may/8.pcap").read_bytes()).hexdigest()
+    assert captures["sha256"].item() == document["capture"]["files"][0]["sha256"] == sha256
     assert captures.select("packets", "top_node").row(0) == (expected.capture.packets, GUESSER)
 
 
@@ -123,8 +127,11 @@ def test_only_what_changed_is_scored_again(tmp_path):
     assert ["will not be overwritten" in warning for warning in warnings] == [True]
 
 
-def test_another_option_redoes_everything(again):
-    assert batch(*again, ScanOptions(threshold=1)) == Totals(scored=4, reused=0, failed=3, flagged=0)
+def test_other_options_redo_everything(again):
+    assert batch(*again, ScanOptions(threshold=1), form=Format.HTML) == Totals(scored=4, reused=0, failed=3, flagged=0)
+    reports = [again[1] / name for name in table(again[1], "captures")["report"].drop_nulls()]
+    assert sorted(again[1].glob("reports/*")) == sorted(reports)
+    assert all(report.suffix == ".html" and b"<html" in report.read_bytes() for report in reports)
 
 
 def test_a_broken_rule_stops_the_run_and_loses_nothing(first_run, again, tmp_path):
