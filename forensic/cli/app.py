@@ -3,8 +3,9 @@
 import typer
 
 from forensic.cli import batch, carve, evaluate, explain, export, rules, scan, train
+from forensic.cli.help import Group
 
-app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
+app = typer.Typer(cls=Group, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
 
 
 @app.callback(invoke_without_command=True)

@@ -39,9 +39,11 @@ def _option(name: str, metavar: str | None, text: str, panel: str = "Detection",
 
 
 def scan_options(
-    engine: Annotated[Engine, _option("--engine", None, "Signatures, the model, or both.")] = Engine.HYBRID,
+    engine: Annotated[
+        Engine, _option("--engine", "ENGINE", "misuse (signatures), anomaly (the model) or hybrid (both).")
+    ] = Engine.HYBRID,
     threshold: Annotated[
-        float | None, _option("--threshold", "SCORE", "Flag nodes from this score.", min=0, max=1, show_default="0.8")
+        float | None, _option("--threshold", "SCORE", "Flag nodes from this score; 0.8 unless set.", min=0, max=1)
     ] = None,
     rules: Annotated[list[Path] | None, _option("--rules", "PATH", "More Sigma rules: a file or a folder.")] = None,
     ioc: Annotated[
@@ -53,12 +55,14 @@ def scan_options(
     ] = None,
     allow_list: Annotated[list[Path] | None, _option("--allow-list", "FILE", "A file of such entries.")] = None,
     local_net: Annotated[
-        list[str] | None, _option("--local-net", "CIDR", "The site's networks.", show_default="the private ranges")
+        list[str] | None, _option("--local-net", "CIDR", "The site's networks, in place of the private ranges.")
     ] = None,
     settings: Annotated[
-        Path | None, _option("--settings", "FILE", "All of these in one file.", show_default="./sshids.toml")
+        Path | None, _option("--settings", "FILE", "All of these in one file, in place of ./sshids.toml.")
     ] = None,
-    parser: Annotated[ParserChoice, _option("--parser", None, "The way in.", "Input")] = ParserChoice.BUILTIN,
+    parser: Annotated[
+        ParserChoice, _option("--parser", "PARSER", "builtin, or zeek to run Zeek.", "Input")
+    ] = ParserChoice.BUILTIN,
     zeek_script: Annotated[
         list[Path] | None, _option("--zeek-script", "FILE", "Your own Zeek script.", "Input")
     ] = None,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from forensic.cli.help import Command
 from forensic.cli.options import Inputs, with_scan_options
 from forensic.cli.output import check_destination, writing
 from forensic.cli.progress import reading_progress
@@ -18,14 +19,12 @@ if TYPE_CHECKING:
 
 EXAMPLES = """
 Examples:
+  sshids-scan capture.pcap
+  sshids-scan capture.pcap --node 10.0.0.5 --tz Europe/Paris
+  sshids-scan rotated/ --since 2024-05-01T09:30 --hash --output report.html
+  tcpdump -w - | sshids-scan - --ioc indicators.txt --format json
 
-sshids-scan capture.pcap
-
-sshids-scan capture.pcap --node 10.0.0.5 --tz Europe/Paris
-
-sshids-scan rotated/ --since 2024-05-01T09:30 --hash --output report.html
-
-tcpdump -w - | sshids-scan - --ioc indicators.txt --format json
+Exit status: 0 done; 1 a node is flagged, with --fail-on-findings; 2 bad input.
 """
 
 
@@ -54,7 +53,7 @@ Version = Annotated[bool, typer.Option("--version", callback=show_version, is_ea
 app = typer.Typer(pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
 
 
-@app.command(epilog=EXAMPLES)
+@app.command(cls=Command, epilog=EXAMPLES)
 @with_scan_options
 def scan(
     options: ScanOptions,
@@ -74,7 +73,8 @@ def scan(
     ] = None,
     top: Annotated[int | None, _option(min=1, metavar="N", help="List only the first N nodes.")] = None,
     node: Annotated[
-        list[str] | None, _option("--node", metavar="NODE", help="List this address or name, flagged or not.")
+        list[str] | None,
+        _option("--node", metavar="NODE", help="List this address or name, flagged or not; may be repeated."),
     ] = None,
     hash_inputs: Annotated[bool, _option("--hash", help="Give each input's SHA-256.")] = False,
     fail_on_findings: Annotated[bool, _option("--fail-on-findings", help="Exit with 1 if a node is flagged.")] = False,
@@ -83,11 +83,11 @@ def scan(
     ] = False,
     version: Version = False,
 ) -> None:
-    """Rank the machines in a capture by how much they deserve a look, with the proof."""
+    """Rank the machines in a capture by how much they deserve a look, with proof."""
     from forensic.scanning.scan import scan as run_scan
 
     form = form or format_of(output)
-    check_destination(output, inputs)
+    check_destination(output, [*inputs, *options.files])
     with reading_progress() as progress:
         extras = extras_for(form, nodes=tuple(node or ()))
         report = run_scan(inputs, replace(options, hash_inputs=hash_inputs), progress, extras)

@@ -9,10 +9,9 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from forensic.findings import Finding
+from forensic.render.frames import finding_row, frame_of
 from forensic.render.phrases import frame_places, left_out, parties, verdict
 from forensic.tables.columns import Kind
-from forensic.tables.frames import DTYPES
 from forensic.tables.table_files import write_csv
 from forensic.triage.report import Node, Report, findings_of
 
@@ -33,9 +32,7 @@ _NO_TIME = datetime(1970, 1, 1, tzinfo=UTC)  # Timesketch drops a row that has n
 
 def render_csv(report: Report, top: int | None = None) -> bytes:
     listed = report.listed(top)
-    owners = {address: node for node in report.nodes for address in node.addresses}
-    rows = [*_capture_rows(report, listed), *(_row(finding, report, owners) for finding in findings_of(listed))]
-    table = pl.DataFrame(rows, {name: DTYPES[kind] for name, kind in _KINDS.items()})
+    table = frame_of([*_capture_rows(report, listed), *_finding_rows(report, listed)], _KINDS)
     stream = io.BytesIO()
     table = table.with_columns(timestamp=pl.col("datetime").dt.epoch("us"))
     write_csv(table.sort("datetime", maintain_order=True), _KINDS, stream)
@@ -56,29 +53,20 @@ def _capture_rows(report: Report, listed: tuple[Node, ...]) -> Iterator[dict[str
         }
 
 
-def _row(finding: Finding, report: Report, owners: dict[str, Node]) -> dict[str, object]:
-    answering = [owners[each] for each in ([finding.actor] if finding.actor else finding.targets) if each in owners]
-    actor = answering[0] if finding.actor and answering else None
-    flagged = any(node.flagged for node in answering)
-    return {
-        "datetime": finding.start,
-        "timestamp_desc": "First evidence",
-        "message": f"{finding.behaviour} {parties(finding)}: {finding.summary}",
-        "data_type": "sshids:finding",
-        "tag": ",".join(("sshids", finding.behaviour, *finding.attack, *["flagged"] * flagged)),
-        "end": finding.end,
-        "behaviour": finding.behaviour,
-        "actor": actor.id if actor else finding.actor,
-        "actor_name": actor and actor.name,
-        "targets": " ".join(finding.targets) or None,
-        "target_count": finding.target_count,
-        "flagged": flagged,
-        "strength": round(finding.strength, 4),
-        "events": finding.events,
-        "engine": finding.engine,
-        "rule": finding.rule and finding.rule.name,
-        "rule_author": finding.rule and finding.rule.author,
-        "attack": " ".join(finding.attack) or None,
-        "frames": frame_places(finding.frames, report.capture) or None,
-        "filter": finding.filter or None,
-    }
+def _finding_rows(report: Report, listed: tuple[Node, ...]) -> Iterator[dict[str, object]]:
+    ids, nodes = report.ids, {node.id: node for node in report.nodes}
+    for finding in findings_of(listed):
+        answering = [nodes[ids[each]] for each in ([finding.actor] if finding.actor else finding.targets)]
+        flagged = any(node.flagged for node in answering)
+        yield finding_row(finding, ids) | {
+            "datetime": finding.start,
+            "timestamp_desc": "First evidence",
+            "message": f"{finding.behaviour} {parties(finding)}: {finding.summary}",
+            "data_type": "sshids:finding",
+            "tag": ",".join(("sshids", finding.behaviour, *finding.attack, *["flagged"] * flagged)),
+            "actor_name": answering[0].name if finding.actor else None,
+            "targets": " ".join(dict.fromkeys(ids[target] for target in finding.targets)),
+            "flagged": flagged,
+            "attack": " ".join(finding.attack),
+            "frames": frame_places(finding.frames, report.capture),
+        }

@@ -10,10 +10,12 @@ from pathlib import Path, PurePath
 from string import Template
 
 from forensic.findings import Finding
+from forensic.render.frames import finding_row
 from forensic.render.phrases import extent, frame_places, how_judged, lasting, left_out, period, reason, some, verdict
 from forensic.triage.report import Node, Report, findings_of
 
 _PAGE = Path(__file__).with_name("page")
+_AS_THEY_ARE = ("behaviour", "engine", "summary", "strength", "actor", "targets", "filter", "attack")
 _SCRIPTS = ("elements.js", "timeline.js", "ranking.js", "layout.js", "graph.js")
 
 
@@ -73,8 +75,7 @@ def _provenance(report: Report) -> Iterable[tuple[str, object]]:
 def _data(report: Report, listed: tuple[Node, ...], zone: tzinfo) -> dict[str, object]:
     capture, findings = report.capture, findings_of(listed)
     places = {id(finding): place for place, finding in enumerate(findings)}
-    owners = {address: node for node in report.nodes for address in node.addresses}
-    ids = {address: node.id for address, node in owners.items()}
+    ids = report.ids
     start = capture.start or min((finding.start for finding in findings), default=datetime.fromtimestamp(0, UTC))
     end = capture.end or max((finding.end for finding in findings), default=start)
     asked = {node.id for node in report.asked}
@@ -109,20 +110,13 @@ def _data(report: Report, listed: tuple[Node, ...], zone: tzinfo) -> dict[str, o
 
 
 def _finding(finding: Finding, report: Report, ids: dict[str, str]) -> dict[str, object]:
-    return {
-        "behaviour": finding.behaviour,
-        "engine": finding.engine,
-        "summary": finding.summary,
-        "strength": round(finding.strength, 4),
-        "actor": finding.actor and ids.get(finding.actor, finding.actor),
-        "targets": list(dict.fromkeys(ids.get(target, target) for target in finding.targets)),
+    row = finding_row(finding, ids)
+    return {name: row[name] for name in _AS_THEY_ARE} | {
         "unnamed": finding.target_count - len(finding.targets),
         "start": _milliseconds(finding.start),
         "end": _milliseconds(finding.end),
         "extent": extent(finding),
         "frames": frame_places(finding.frames, report.capture),
-        "filter": finding.filter,
-        "attack": finding.attack,
         "rule": finding.rule and vars(finding.rule),
     }
 

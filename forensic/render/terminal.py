@@ -1,100 +1,107 @@
 """The report for a terminal. Everything goes in as `Text`, so nothing from a capture is read as markup."""
 
 import io
+import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, tzinfo
-from math import ceil, log1p
+from math import ceil, sqrt
 
-from rich.console import Console, RenderableType
-from rich.padding import Padding
-from rich.rule import Rule
-from rich.table import Table
+from rich.cells import cell_len
+from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
+from forensic.render.grid import GAP, Cell, Grid
 from forensic.render.phrases import counted, how_judged, known_as, lasting, left_out, period, reason, some, verdict
-from forensic.render.timeline import timeline
+from forensic.render.timeline import folded, strongest, timeline
 from forensic.triage.report import CaptureSummary, Node, Report, counts_against
 
 _LISTED = 10
 _LISTED_IF_FLAGGED = 25
-_BARS = " ▁▂▃▄▅▆▇█"
+_BARS, _ASCII_BARS = " ▁▂▃▄▅▆▇█", " .:-=+*#@"
 _WIDE = 130
 _FILE_WIDTH = 120
+_LONG_WORD = re.compile(r"(\S{14})\S{7,}(\S{22})")
 
 
 def render_text(report: Report, top: int | None = None, zone: tzinfo = UTC, console: Console | None = None) -> str:
     """As it would look on this console, or else plain, for a file."""
     console = console or Console(file=io.StringIO(), width=_FILE_WIDTH, color_system=None)
     with console.capture() as captured:
-        print_report(report, console, top=top, zone=zone)
+        console.print(Group(*_parts(report, top, zone, console)), crop=False)
     return "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines())
 
 
-def print_report(
-    report: Report, console: Console, *, top: int | None = None, zone: tzinfo = UTC, every_timeline: bool = False
-) -> None:
+def _parts(report: Report, top: int | None, zone: tzinfo, console: Console) -> Iterator[RenderableType]:
     screenful = None if report.asked else max(_LISTED, min(len(report.flagged), _LISTED_IF_FLAGGED))
     listed = report.listed(top or screenful)
-    console.print(Text(verdict(report), "bold red" if report.flagged else "bold green"))
-    console.print(Padding(_overview(report, zone), (1, 0, 0, 0), expand=False))
+    yield Text(verdict(report), "bold red" if report.flagged else "bold" if report.capture.notes else "bold green")
+    yield from (Text(), _overview(report, zone))
     if listed:
-        console.line()
-        console.print(_ranking(listed, report.capture, console, zone))
+        yield from (Text(), _ranking(listed, report.capture, console, zone))
     if left := left_out(report, listed):
-        console.print(Text(left, "bold" if sum(node.flagged for node in listed) < len(report.flagged) else "dim"))
+        yield Text(left, "bold" if sum(node.flagged for node in listed) < len(report.flagged) else "dim")
+    told: set[int] = set()
     for node in listed:
-        if node.flagged or every_timeline or node in report.asked:
-            console.line()
-            for part in _story(node, report.capture, zone):
-                if isinstance(part, Text) and part.no_wrap:
-                    console.print(part, soft_wrap=True)
-                else:
-                    console.print(part)
+        if node.flagged or node in report.asked:
+            yield from (Text(), *_introduction(node, console), *timeline(node, report.capture, zone, told))
+            told.update(id(strongest(repeats).finding) for repeats in folded(node.evidence))
+    if listed and not told and not report.asked:
+        yield Text(f"--node {listed[0].id} shows a node's timeline.", "dim")
 
 
-def _overview(report: Report, zone: tzinfo) -> Table:
+def _overview(report: Report, zone: tzinfo) -> Grid:
     capture = report.capture
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="dim", no_wrap=True)
-    table.add_column(overflow="fold")
     amounts = f"{counted(capture.packets, 'packet')}, {counted(capture.flows, 'flow')}"
-    table.add_row("Read", Text(f"{some([file.path for file in capture.files], len(capture.files), 2)}: {amounts}"))
+    rows = {"Read": [Text(f"{some([file.path for file in capture.files], len(capture.files), 2)}: {amounts}")]}
+    rows["SHA-256"] = [
+        Text(file.sha256 + (f"  {file.path}" if len(capture.files) > 1 else ""))
+        for file in capture.files
+        if file.sha256
+    ]
     if capture.start and capture.end:
-        table.add_row("Time", Text(f"{period(capture, zone)} ({lasting(capture.end - capture.start)})"))
-    table.add_row("Judged", Text(how_judged(report.analysis)))
-    for number, note in enumerate(capture.notes):
-        table.add_row("" if number else "Notes", Text(note, "yellow"))
-    return table
+        rows["Time"] = [Text(f"{period(capture, zone)} ({lasting(capture.end - capture.start)})")]
+    rows["Judged"] = [Text(how_judged(report.analysis))]
+    rows["Notes"] = [Text(note, "yellow") for note in capture.notes]
+    labels = [label for label, lines in rows.items() if lines]
+    return Grid([max(map(len, labels))], [[[Text(label, "dim")], rows[label]] for label in labels])
 
 
-def _ranking(nodes: tuple[Node, ...], capture: CaptureSummary, console: Console, zone: tzinfo) -> Table:
+def _ranking(nodes: tuple[Node, ...], capture: CaptureSummary, console: Console, zone: tzinfo) -> Grid:
     is_wide = console.width >= _WIDE
-    width = 30 if is_wide else 12
-    table = Table(box=None, pad_edge=False, header_style="dim", collapse_padding=not is_wide)
-    table.add_column("#", justify="right", no_wrap=True)
-    table.add_column("Node", overflow="fold", max_width=42 if is_wide else 25)
-    table.add_column("Score", no_wrap=True)
-    table.add_column(_axis(capture, width, zone), no_wrap=True, width=width)
-    table.add_column("Why", overflow="fold", ratio=1)
-    for node in nodes:
+    labels = [_label(node, is_wide) for node in nodes]
+    rank_width, bars_width = len(str(nodes[-1].rank)), 30 if is_wide else 20 if console.width >= 110 else 12
+    label_width = min(max(4, *(line.cell_len for label in labels for line in label)), 42 if is_wide else 25)
+    widths = [rank_width, label_width, len("Score"), bars_width]
+    headings = ["#".rjust(rank_width), "Node", "Score", _axis(capture, bars_width, zone), "Why"]
+    rows: list[list[Cell]] = [[[Text(heading, "dim")] for heading in headings]]
+    for node, label in zip(nodes, labels, strict=True):
         style = "bold red" if node.flagged else "yellow" if any(map(counts_against, node.evidence)) else "dim"
-        label = Text(node.id, "bold" if node.flagged else "")
-        if node.name:
-            label.append(f"{' ' if is_wide else chr(10)}{node.name}", "not bold cyan")
         # Rounded down, so that a score shown at the threshold is flagged.
         score = Text(f"{int(node.score * 100 + 1e-6) / 100:.2f}{'!' if node.flagged else ''}", style)
-        sparkline = _sparkline(node, capture, width, _BARS if console.encoding.startswith("utf") else " .:-=+*#@")
-        table.add_row(str(node.rank), label, score, sparkline, Text(reason(node)))
-    return table
+        bars = _sparkline(node, capture, bars_width, _ASCII_BARS if console.options.ascii_only else _BARS)
+        # The timeline has a long name or URI in full.
+        why = Text(reason(node) if is_wide else _LONG_WORD.sub(r"\1...\2", reason(node)))
+        rows.append([[Text(str(node.rank).rjust(rank_width))], label, [score], [bars], [why]])
+    if console.width - sum(width + GAP for width in widths) < 24:
+        return Grid(widths[:3], [[*row[:3], row[4]] for row in rows])
+    return Grid(widths, rows)
+
+
+def _label(node: Node, is_wide: bool) -> list[Text]:
+    lines = [Text(node.id, "bold" if node.flagged else ""), *([Text(node.name, "cyan")] if node.name else [])]
+    return [Text(" ").join(lines)] if is_wide else lines
 
 
 def _axis(capture: CaptureSummary, width: int, zone: tzinfo) -> str:
     if not (capture.start and capture.end):
         return "Activity"
     seconds = (capture.end - capture.start).total_seconds()
-    form = "%m-%d" if seconds > 2 * 86400 else "%H:%M:%S" if width > 20 else "%H:%M"
+    if seconds > 20 * 3600:
+        form = "%m-%d %H:%M" if width >= 30 else "%m-%d"
+    else:
+        form = "%H:%M:%S" if width >= 20 else "%H:%M"
     start, end = (f"{time.astimezone(zone):{form}}" for time in (capture.start, capture.end))
-    return start + end.rjust(width - len(start))
+    return "Activity" if start == end else start + end.rjust(width - len(start))
 
 
 def _sparkline(node: Node, capture: CaptureSummary, width: int, bars: str) -> Text:
@@ -102,20 +109,25 @@ def _sparkline(node: Node, capture: CaptureSummary, width: int, bars: str) -> Te
     if not (node.activity and capture.start and capture.end):
         return Text()
     step = len(node.activity) // width
-    heights = [log1p(sum(node.activity[at : at + step])) for at in range(0, step * width, step)]
-    line = Text("".join(bars[ceil((len(bars) - 1) * height / max(heights))] for height in heights), "blue")
+    heights = [sqrt(sum(node.activity[at : at + step])) for at in range(0, step * width, step)]
+    tallest = max(heights)
+    line = Text("".join(bars[ceil((len(bars) - 1) * height / tallest)] for height in heights), "blue")
     start, length = capture.start, (capture.end - capture.start).total_seconds() or 1
 
     def place(time: datetime) -> int:
         return max(0, min(int((time - start).total_seconds() / length * width), width - 1))
 
-    for evidence in filter(counts_against, node.evidence):
-        line.stylize("red", place(evidence.finding.start), place(evidence.finding.end) + 1)
+    findings = [each.finding for each in node.evidence if counts_against(each)]
+    for first, last in {(place(finding.start), place(finding.end)) for finding in findings}:
+        line.stylize("red", first, last + 1)
     return line
 
 
-def _story(node: Node, capture: CaptureSummary, zone: tzinfo) -> Iterator[RenderableType]:
-    yield Rule(Text(f"{node.rank}. {known_as(node)}", "bold"), align="left", style="dim")
+def _introduction(node: Node, console: Console) -> Iterator[Text]:
+    title = f"{node.rank}. {known_as(node)}"
+    rule = ("-" if console.options.ascii_only else "─") * (min(console.width, _WIDE) - cell_len(title) - 1)
+    yield Text.assemble((title, "bold"), " ", (rule, "dim"))
     if len(node.addresses) > 1:
         yield Text(f"Also {', '.join(node.addresses[1:])}", "dim")
-    yield from timeline(node, capture, zone)
+    if not node.evidence:
+        yield Text("No finding names it, as an actor or as a target.")

@@ -1,32 +1,34 @@
 """A node's evidence in order of time, for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from datetime import tzinfo
 
 from rich.console import RenderableType
-from rich.table import Table
 from rich.text import Text
 
+from forensic.render.grid import GAP, Grid
 from forensic.render.phrases import counted, extent, frame_places, peers
 from forensic.triage.report import CaptureSummary, Evidence, Node, counts_against
 
-_MOST_FRAMES = 6
+_MOST_FRAMES = 3
 
 
-def timeline(node: Node, capture: CaptureSummary, zone: tzinfo) -> Iterator[RenderableType]:
+def timeline(node: Node, capture: CaptureSummary, zone: tzinfo, told: Container[int] = ()) -> Iterator[RenderableType]:
+    """`told` holds the `id` of each finding that stands in full further up; a line is enough for those."""
     days = {time.astimezone(zone).date() for time in (capture.start, capture.end) if time}
     form = "%H:%M:%S" if len(days) == 1 else "%m-%d %H:%M:%S" if len({day.year for day in days}) == 1 else "%F %T"
     for repeats in folded(node.evidence):
-        lead = max(repeats, key=lambda evidence: evidence.finding.strength)
+        lead = strongest(repeats)
         began = f"{repeats[0].finding.start.astimezone(zone):{form}}"
-        entry = Table.grid(padding=(0, 2))
-        entry.add_column(no_wrap=True)
-        entry.add_column(overflow="fold")
-        entry.add_row(Text(began), Text("\n").join(_lines(lead, repeats, capture)))
-        yield entry
-        if lead.finding.filter:
+        is_told = id(lead.finding) in told
+        lines = [_heading(lead).append(" (see above)", "dim")] if is_told else [_heading(lead), *_body(lead, capture)]
+        if len(repeats) > 1:
+            ended = f"{max(each.finding.end for each in repeats).astimezone(zone):{form}}"
+            lines.append(Text(f"{_others(lead, repeats)}, until {ended}", "dim"))
+        yield Grid([len(began)], [[[Text(began)], lines]])
+        if lead.finding.filter and not is_told:
             # Left for the terminal to wrap, so that it can be copied whole.
-            yield Text(f"{' ' * len(began)}  {lead.finding.filter}", "dim cyan", no_wrap=True)
+            yield Text(" " * (len(began) + GAP) + lead.finding.filter, "cyan", no_wrap=True, overflow="ignore")
 
 
 def folded(evidence: tuple[Evidence, ...]) -> list[list[Evidence]]:
@@ -37,22 +39,31 @@ def folded(evidence: tuple[Evidence, ...]) -> list[list[Evidence]]:
     return list(repeats.values())
 
 
-def _lines(lead: Evidence, repeats: list[Evidence], capture: CaptureSummary) -> Iterator[Text]:
+def strongest(repeats: list[Evidence]) -> Evidence:
+    return max(repeats, key=lambda evidence: evidence.finding.strength)
+
+
+def _heading(lead: Evidence) -> Text:
     finding = lead.finding
-    is_own = counts_against(lead)
-    heading = Text(finding.behaviour, ("bold red" if finding.strength >= 0.8 else "yellow") if is_own else "dim")
-    yield Text.assemble(heading, " ", peers(lead), ("  " + " ".join(finding.attack), "dim"))
-    yield Text(finding.summary, "" if is_own else "dim")
+    style = ("bold red" if finding.strength >= 0.8 else "yellow") if counts_against(lead) else "blue"
+    techniques = f" [{', '.join(finding.attack)}]" if finding.attack else ""
+    return Text.assemble((finding.behaviour, style), f" {peers(lead)}".rstrip(), (techniques, "dim"))
+
+
+def _body(lead: Evidence, capture: CaptureSummary) -> list[Text]:
+    finding = lead.finding
     details = [extent(finding)]
     if finding.frames:
         places = frame_places(finding.frames[:_MOST_FRAMES], capture)
-        details.append(f"frame{'s' if len(finding.frames) > 1 else ''} {places}")
+        details.append(f"frame{'s' * (len(finding.frames) > 1)} {places}{'...' * (len(finding.frames) > _MOST_FRAMES)}")
     if not finding.rule:
         details.append("model" if finding.engine == "anomaly" else "indicator")
     else:
         credit = f" by {finding.rule.author}" if finding.rule.author not in (None, "sshids") else ""
         details.append(f"rule {finding.rule.name}{credit}")
-    if len(repeats) > 1:
-        events = sum(each.finding.events for each in repeats) - finding.events
-        details.append(f"{len(repeats) - 1:,} more like it ({counted(events, 'event')})")
-    yield Text("; ".join(details), "dim")
+    return [Text(finding.summary), Text("; ".join(details), "dim")]
+
+
+def _others(lead: Evidence, repeats: list[Evidence]) -> str:
+    events = sum(each.finding.events for each in repeats) - lead.finding.events
+    return f"and {len(repeats) - 1:,} more like it ({counted(events, 'event')})"

@@ -21,6 +21,7 @@ class Entry:
 
     text: str
     origin: str
+    file: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,13 @@ class ScanOptions:
     until: datetime | None = None
     zone: tzinfo = UTC  # for the times that people read
     settings: Path | None = None  # the file that some of these came from
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that the user named, which no output may overwrite."""
+        lists = dict.fromkeys(entry.file for entry in self.allow)
+        named = (*self.rules, *self.indicators, self.model, *self.zeek_scripts, self.settings, *lists)
+        return [path for path in named if path]
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def allow_entries(texts: Iterable[str], origin: str, files: Iterable[Path]) -> t
     entries = [entry for text in texts for entry in _entries(text, origin)]
     for file in files:
         for number, line in enumerate(read_typed_text(file).splitlines(), 1):
-            entries += _entries(line, f"{file}, line {number}")
+            entries += _entries(line, f"{file}, line {number}", file)
     return tuple(entries)
 
 
@@ -71,10 +71,10 @@ def parse_time(text: str | None, zone: tzinfo, origin: str) -> datetime | None:
     return time if time.tzinfo else time.replace(tzinfo=zone)
 
 
-def _entries(line: str, origin: str) -> Iterator[Entry]:
+def _entries(line: str, origin: str, file: Path | None = None) -> Iterator[Entry]:
     for text in re.split("[,;]", line.partition("#")[0]):
         if text := text.strip().strip("\"'").strip():
-            yield Entry(text, origin)
+            yield Entry(text, origin, file)
 
 
 def _parse(path: Path) -> dict[str, object]:

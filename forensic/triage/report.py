@@ -118,6 +118,11 @@ class Report:
     def flagged(self) -> list[Node]:
         return [node for node in self.nodes if node.flagged]
 
+    @property
+    def ids(self) -> dict[str, str]:
+        """Each ranked node's id, by any of its addresses."""
+        return {address: node.id for node in self.nodes for address in node.addresses}
+
     def listed(self, top: int | None) -> tuple[Node, ...]:
         """The first so many nodes and those asked for; with neither, all."""
         leading = self.nodes[: top or (0 if self.asked else None)]

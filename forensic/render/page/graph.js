@@ -1,6 +1,6 @@
 // The pictures: who attacked whom, and a mesh's topology.
 
-const WIDTH = 1200, MOST_ACTORS = 8, MOST_TARGETS_EACH = 3, MOST_STATIONS = 400, MOST_LABELLED = 70;
+const WIDTH = 1200, MOST_ACTORS = 8, MOST_TARGETS_EACH = 3, MOST_STATIONS = 400, LINKS_EACH = 4;
 const UNNAMED = "spoofed or many sources";
 
 function point(id, { x, y }, label, aside, hint) {
@@ -75,31 +75,49 @@ function drawAttacks() {
   ] };
 }
 
+// Nodes that move have had nearly everyone for a neighbour, so each keeps only its busiest links.
+function mainLinks(links) {
+  const seen = new Map();
+  return [...links].sort((a, b) => b.frames - a.frames).filter(({ ends }) => {
+    for (const id of ends) seen.set(id, (seen.get(id) ?? 0) + 1);
+    return ends.some((id) => seen.get(id) <= LINKS_EACH);
+  });
+}
+
+function asideOf({ id, accepted, dropped }) {
+  const own = nodesById.get(id)?.findings.filter((finding) => countsAgainst(finding, id)) ?? [];
+  const behaviours = [...new Set(own.map(({ behaviour }) => behaviour))];
+  const isDropper = dropped && behaviours.some((behaviour) => behaviour.endsWith("hole"));
+  return isDropper ? `dropped ${grouped(dropped)} of ${grouped(accepted)} in all` : behaviours.join(", ");
+}
+
 function drawMesh() {
-  const all = report.topology.stations;
-  const stations = [...all].sort((a, b) => flaggedIds.has(b.id) - flaggedIds.has(a.id) || b.accepted - a.accepted).slice(0, MOST_STATIONS);
+  const all = report.topology.stations, linked = new Set(report.topology.links.flatMap((link) => link.ends));
+  const interest = ({ id }) => flaggedIds.has(id) + nodesById.has(id);
+  const stations = all.filter((station) => linked.has(station.id) || interest(station))
+    .sort((a, b) => interest(b) - interest(a) || b.accepted - a.accepted).slice(0, MOST_STATIONS);
   const index = new Map(stations.map((station, at) => [station.id, at]));
-  const links = report.topology.links.filter(({ ends }) => ends.every((id) => index.has(id)));
+  const links = mainLinks(report.topology.links.filter(({ ends }) => ends.every((id) => index.has(id))));
   const pairs = links.map(({ ends }) => ends.map((id) => index.get(id)));
-  const height = Math.min(160 + 70 * Math.sqrt(stations.length), 900);
+  const height = Math.min(120 + 60 * Math.sqrt(stations.length), 800);
   const places = fitted(byHops(stations.length, pairs), WIDTH, height, 48);
-  const busiest = links.reduce((most, link) => Math.max(most, link.frames), 1);
   const lines = links.map(({ ends, frames }, at) => {
     const [a, b] = pairs[at].map((end) => places[end]);
     const tone = ends.some((id) => flaggedIds.has(id)) ? "alarm" : "plain";
-    return shape("path", { class: `edge ${tone}`, "stroke-width": 0.5 + 5 * Math.sqrt(frames / busiest), d: `M${a.x} ${a.y}L${b.x} ${b.y}` },
+    return shape("path", { class: `edge ${tone}`, "stroke-width": 0.7 + 5 * Math.sqrt(frames / links[0].frames), d: `M${a.x} ${a.y}L${b.x} ${b.y}` },
       shape("title", {}, `${ends.join(" and ")}: ${counted(frames, "frame")}`));
   });
-  const points = stations.map(({ id, accepted, dropped }, at) => {
-    const findings = nodesById.get(id)?.findings.filter((finding) => countsAgainst(finding, id)) ?? [];
-    const loss = `dropped ${grouped(dropped)} of ${grouped(accepted)}`;
-    const isDropper = findings.some(({ behaviour }) => behaviour.endsWith("hole")) && dropped;
-    const aside = isDropper ? loss : [...new Set(findings.map(({ behaviour }) => behaviour))].join(", ");
-    const label = findings.length || flaggedIds.has(id) || stations.length <= MOST_LABELLED ? id : "";
-    return point(id, places[at], label, aside, accepted ? `${id}: as a relay, ${loss}` : id);
+  const taken = [];
+  const points = stations.map((station, at) => {
+    const { id, accepted, dropped } = station, aside = asideOf(station), { x, y } = places[at];
+    const box = { x, y: y + (aside ? 30 : 18), wide: Math.max(id.length, aside.length * 0.9) * 3.7, high: aside ? 15 : 7 };
+    const isFree = !taken.some((other) => Math.abs(other.x - box.x) < other.wide + box.wide && Math.abs(other.y - box.y) < other.high + box.high);
+    const isLabelled = isFree || interest(station);
+    if (isLabelled) taken.push(box);
+    return point(id, places[at], isLabelled && id, aside, `${id} accepted ${counted(accepted, "packet")} to relay and dropped ${grouped(dropped)}`);
   });
-  const shown = stations.length < all.length ? `The ${MOST_STATIONS} busiest of ${grouped(all.length)} stations. ` : "";
-  return { height, caption: `${shown}Placed by hops, not by position; thicker links carried more.`, parts: [...lines, ...points.reverse()] };
+  const shown = stations.length < all.length ? ` ${grouped(stations.length)} of ${grouped(all.length)} stations shown.` : "";
+  return { height, caption: `Each station's busiest links, placed by hops.${shown}`, parts: [...lines, ...points.reverse()] };
 }
 
 const pictures = [

@@ -30,7 +30,7 @@ function copyable(filter) {
 
 function findingRow(finding, id) {
   const techniques = finding.attack.map((technique) => element("span", "technique", technique));
-  const details = [finding.extent, `strength ${finding.strength.toFixed(2)}`, finding.frames && `frames ${finding.frames}`];
+  const details = [finding.extent, `strength ${finding.strength.toFixed(2)}`, finding.frames && `frame${finding.frames.includes(",") ? "s" : ""} ${finding.frames}`];
   const what = element("div", "what",
     element("p", "", element("b", "behaviour", finding.behaviour), ` ${peersOf(finding, id)} `, ...techniques),
     element("p", "", finding.summary),

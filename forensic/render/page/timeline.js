@@ -6,7 +6,7 @@ const TICK_STEPS = [
   ...[SECOND, MINUTE].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((count) => count * unit)),
   ...[1, 2, 3, 6, 12].map((count) => count * HOUR),
 ];
-const TICK_WIDTH = 96;
+const TICK_WIDTH = 76;
 const MOST_MARKS = 150;
 const duration = Math.max(report.end - report.start, 1);
 const view = { from: 0, span: 1, onchange() {} };
@@ -54,7 +54,7 @@ function findingTone(finding, id) {
 function lane(findings, id, activity = []) {
   const made = element("div", "lane");
   if (activity.length) {
-    const heights = activity.map(Math.log1p), most = Math.max(...heights);
+    const heights = activity.map(Math.sqrt), most = Math.max(...heights);
     const d = `M0 1${heights.map((height, at) => `V${1 - height / most}H${at + 1}`).join("")}V1Z`;
     const viewBox = `${view.from * activity.length} 0 ${view.span * activity.length} 1`;
     made.append(shape("svg", { viewBox, preserveAspectRatio: "none", "aria-hidden": true }, shape("path", { d })));
