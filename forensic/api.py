@@ -38,7 +38,7 @@ class Scan:
         self._inputs = [path.absolute() for path in (*inputs, *detectors.options.files)]
         self._zone = detectors.options.zone
         self._facts = detectors.facts_of(case)
-        self.report = detectors.report_on(case, extras_for(Format.JSON))
+        self.report = detectors.report_on_facts(self._facts, extras_for(Format.JSON))
 
     @cached_property
     def nodes(self) -> pl.DataFrame:

@@ -24,7 +24,7 @@ Examples:
   sshids-scan rotated/ --since 2024-05-01T09:30 --hash --output report.html
   tcpdump -w - | sshids-scan - --ioc indicators.txt --format json
 
-Exit status: 0 done; 1 a node is flagged, with --fail-on-findings; 2 bad input.
+Exit status: 0 done, 1 flagged (with --fail-on-findings), 2 bad input.
 """
 
 

@@ -70,7 +70,9 @@ def _ranking(nodes: tuple[Node, ...], capture: CaptureSummary, console: Console,
     is_wide = console.width >= _WIDE
     labels = [_label(node, is_wide) for node in nodes]
     rank_width, bars_width = len(str(nodes[-1].rank)), 30 if is_wide else 20 if console.width >= 110 else 12
-    label_width = min(max(4, *(line.cell_len for label in labels for line in label)), 42 if is_wide else 25)
+    label_width = min(
+        max(4, *(line.cell_len for label in labels for line in label)), 56 if is_wide else console.width // 3
+    )
     widths = [rank_width, label_width, len("Score"), bars_width]
     headings = ["#".rjust(rank_width), "Node", "Score", _axis(capture, bars_width, zone), "Why"]
     rows: list[list[Cell]] = [[[Text(heading, "dim")] for heading in headings]]
