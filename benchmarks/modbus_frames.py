@@ -21,7 +21,7 @@ from trials import Results, run, timed
 
 from forensic.errors import InputError
 from forensic.learning.booster import Booster
-from forensic.learning.examples import Examples, gather_examples
+from forensic.learning.examples import Examples, Mask, gather_examples
 from forensic.learning.metrics import measure
 from forensic.learning.recipe import Recipe
 from forensic.learning.reduction import Reduction
@@ -63,12 +63,12 @@ def reproduce(folder: Path, seeds: range) -> None:
     examples = gather_examples(frames.select(FIELDS), frames["label"])
     early = frames["early"].to_numpy()
     test = examples.take(~early)
-    seen = frames.filter(~early).join(frames.filter(early), FIELDS, how="semi", nulls_equal=True).height
+    novel = frames.select(pl.struct(FIELDS).is_first_distinct()).to_series().to_numpy()[~early]
+    print(f"{frames.height:,} Modbus frames, {frames['label'].sum():,} malicious; {len(test.labels):,} to test.")
     print(
-        f"{frames.height:,} Modbus frames, {frames['label'].sum():,} malicious; {len(test.labels):,} to test,", end=" "
+        f"{novel.sum():,} test frames repeat no earlier one, and {test.labels[novel].sum():,} of those are malicious."
     )
-    print(f"of which {seen:,} equal a training frame in every feature.")
-    results = Results(("Classifier", "Settings"), accuracy=".2%", false=".2%", f1=".4f", cpu=".3f")
+    results = Results(("Classifier", "Settings"), accuracy=".2%", false=".2%", f1=".4f", novel=".2%", cpu=".3f")
     for seed in seeds:
         train = examples.take(early)
         train = train.take(undersample(train.labels, 1, 0, np.random.default_rng(seed)))
@@ -76,25 +76,28 @@ def reproduce(folder: Path, seeds: range) -> None:
         _, cpu = timed(reduction.fit, train.matrix, train.labels, train.weights)
         kept = ", ".join(FIELDS[column] for column in reduction.columns_)
         print(f"Seed {seed}: {len(train.labels):,} frames to train on. NeuroFS kept {kept} in {cpu:.1f} CPU seconds.")
-        _compare(results, reduction, train, test, seed)
-    results.print("Accuracy", "False positives", "F1", "CPU s to train")
+        _compare(results, reduction, train, test, novel, seed)
+    results.print("Accuracy", "False positives", "F1", "Accuracy without repeats", "CPU s to train")
     ours = results.mean((PERPETUAL, "default"), "cpu")
     for settings in ("grid search", "default"):
         cpu, name = min((results.mean((name, settings), "cpu"), name) for name in rivals(0))
         print(f"The fastest rival by {settings}, {name}, takes {cpu / ours:.2f} times as long as {PERPETUAL}.")
 
 
-def _compare(results: Results, reduction: Reduction, train: Examples, test: Examples, seed: int) -> None:
+def _compare(results: Results, reduction: Reduction, train: Examples, test: Examples, novel: Mask, seed: int) -> None:
     # Some rivals cannot take missing values, so all get a value below the scaled range.
     seen, unseen = (np.nan_to_num(reduction.transform(part.matrix), nan=-1) for part in (train, test))
     contenders = {(PERPETUAL, "default"): Booster()}
     contenders |= {(name, "grid search"): GridSearchCV(*rival, cv=3) for name, rival in rivals(seed).items()}
     contenders |= {(name, "default"): classifier for name, (classifier, _) in rivals(seed).items()}
     for row, classifier in contenders.items():
+        if row[1] == "default":  # the first call to a library also pays for its start-up
+            classifier.fit(seen, train.labels)
         _, cpu = timed(classifier.fit, seen, train.labels)
         verdicts = classifier.predict(unseen)
         metrics = measure(test.labels, verdicts, verdicts.astype(np.float64), test.classes)
-        results.add(row, accuracy=metrics.accuracy, false=metrics.false_positive_rate, f1=metrics.f1, cpu=cpu)
+        figures = {"accuracy": metrics.accuracy, "false": metrics.false_positive_rate, "f1": metrics.f1}
+        results.add(row, **figures, novel=(verdicts == test.labels)[novel].mean() if novel.any() else None, cpu=cpu)
 
 
 def _labelled_frames(folder: Path) -> pl.DataFrame:
