@@ -15,6 +15,7 @@ _SECOND_WITHOUT_AN_ERROR = 1.0  # an AODV relay that has no route must say so
 # Discounts.
 _UNDER_STRAIN = 0.3  # congestion anywhere loses routing updates, and routes far away expire
 _ON_A_SENSOR = 0.6  # whose queue of a few packets overflows without a sign
+_ONE_FLOW = 0.7  # so that a flow is singled out only if it clearly suffered more
 _LEAST_FOR_A_PEER = 10  # packets judged
 _SAMPLE_FRAMES = 10
 _FLOW = ("source", "destination")
@@ -23,7 +24,7 @@ _FLOW = ("source", "destination")
 def relay_loss(facts: Facts) -> pl.LazyFrame:
     seconds = _weighed(facts).collect().lazy()
     one_flow = _stretches(seconds, "node", *_FLOW).with_columns(
-        scope=pl.format("packets from {} to {}", *_FLOW), weight=0.7
+        scope=pl.format("packets from {} to {}", *_FLOW), weight=_ONE_FLOW
     )
     all_flows = _stretches(seconds, "node").with_columns(scope=pl.lit("packets"), weight=1.0)
     loss = pl.col("dropped") / pl.col("judged")
