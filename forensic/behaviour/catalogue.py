@@ -1,7 +1,7 @@
 """Every derived fact, and the schemas that rules can therefore use."""
 
 from forensic.behaviour import community_id, locality, mesh, network, web_fields
-from forensic.behaviour.applications import beacons, channels, directory, domains, requests
+from forensic.behaviour.applications import beacons, channels, directory, domains, membership, requests
 from forensic.behaviour.derivation import DerivedColumn, DerivedTable
 from forensic.tables.columns import Table
 from forensic.tables.schemas import TABLES
@@ -11,6 +11,7 @@ _COLUMNS: tuple[DerivedColumn, ...] = (
     *locality.COLUMNS,
     *network.COLUMNS,
     *web_fields.COLUMNS,
+    *membership.COLUMNS,
     *requests.COLUMNS,
     *directory.COLUMNS,
 )

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from forensic.behaviour.applications.channels import CHANNEL, ENDS, Columns, by_channel
+from forensic.behaviour.applications.channels import CHANNEL, Columns
 from forensic.behaviour.applications.groups import Groups, Reals, amounts, flags, frame_of
-from forensic.behaviour.network.tabulation import ORIG_PORT, is_filled, padded, tabulated
+from forensic.behaviour.applications.membership import NUMBER, by_channel
+from forensic.behaviour.network.tabulation import is_filled, padded, tabulated
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Table
 from forensic.tables.grouping import Indices, order_by_group
@@ -40,29 +41,29 @@ BEACON = Table(
 
 
 def _beacons(facts: Facts) -> pl.DataFrame | None:
-    channels = facts.frame("channel", ENDS)
-    if channels.is_empty():
+    numbers = facts.column("channel", NUMBER.name).to_numpy()
+    if not len(numbers):
         return None
-    calls = [found for place, kind in enumerate(_KINDS) if (found := _calls(facts, channels, kind, place))]
+    calls = [found for place, kind in enumerate(_KINDS) if (found := _calls(facts, kind, place))]
     rhythms = _rhythms(*map(np.concatenate, zip(*calls, strict=True))) if calls else None
     if rhythms is None:
         return None
     channel, kind = np.divmod(rhythms.pop("series"), len(_KINDS))
     order = np.lexsort((-rhythms["beats"] * rhythms["steadiness"] ** 2, channel))
-    best = order[np.diff(channel[order], prepend=-1) > 0]
-    described = facts.frame("channel", CHANNEL.by_name)[channel[best]].to_dict()
+    best = order[(np.diff(channel[order], prepend=-1) > 0) & np.isin(channel[order], numbers)]
+    described = facts.frame("channel", CHANNEL.by_name)[np.searchsorted(numbers, channel[best])].to_dict()
     measured = {name: values[best] for name, values in rhythms.items()}
     return frame_of(BEACON, {**described, **measured, "kind": pl.Series(list(_KINDS)).gather(kind[best])})
 
 
-def _calls(facts: Facts, channels: pl.DataFrame, kind: str, place: int) -> tuple[Indices, Indices, Reals] | None:
+def _calls(facts: Facts, kind: str, place: int) -> tuple[Indices, Indices, Reals] | None:
     """Each call's series, which stands for its channel and kind; its time; and its size."""
     table, size = _KINDS[kind]
-    if not is_filled(facts, table, "ts", *ENDS, ORIG_PORT) or len(facts.column(table, "ts")) < _FEWEST_BEATS:
+    if not is_filled(facts, table, "ts", NUMBER.name) or len(facts.column(table, "ts")) < _FEWEST_BEATS:
         return None
-    calls, sizes = by_channel(channels, facts, table), amounts(padded(facts, table, size)[size])
+    calls, sizes = by_channel(facts, table), amounts(padded(facts, table, size)[size])
     if table == "conn":
-        calls = calls.only(flags(facts.column(table, "proto") == "tcp") & (sizes > 0))
+        calls = calls.only(sizes > 0)
     elif table == "burst":
         calls = calls.only(flags(facts.column(table, "is_orig")))
     enough = calls.sizes()[calls.number] >= _FEWEST_BEATS

@@ -19,9 +19,10 @@ from forensic.behaviour.applications.groups import (
     share,
     taken,
 )
+from forensic.behaviour.applications.membership import ENDS, NUMBER, by_channel
 from forensic.behaviour.applications.ports import is_usual
 from forensic.behaviour.applications.requests import is_address
-from forensic.behaviour.network.tabulation import ORIG, ORIG_PORT, PORT, RESP, is_filled, padded, tabulated
+from forensic.behaviour.network.tabulation import ORIG_PORT, RESP, is_filled, padded, tabulated
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Table
 from forensic.tables.grouping import Indices
@@ -30,7 +31,6 @@ from forensic.tables.schemas.common import PROTO, TS
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
 
-ENDS = (ORIG, RESP, PORT)
 Columns = dict[str, Any]
 
 _FEWEST_ATTEMPTS = 5
@@ -47,6 +47,7 @@ CHANNEL = Table(
         Column("id.resp_h", Kind.ADDRESS, "The server"),
         Column("id.resp_p", Kind.SMALL, "The server's port"),
         PROTO,
+        NUMBER,
         Column("first_frame", Kind.COUNT, "Its first frame"),
         Column("last_frame", Kind.COUNT, "Its last frame"),
         Column("service", Kind.LABEL, "The first protocol recognised in it"),
@@ -84,42 +85,17 @@ CHANNEL = Table(
 )
 
 
-def keys_of(frame: pl.DataFrame) -> tuple[Indices, Indices]:
-    """A channel as two numbers: its pair of hosts, and its port."""
-    return (codes_of(frame[ORIG]) << 32) + codes_of(frame[RESP]), codes_of(frame[PORT])
-
-
-def by_channel(channels: pl.DataFrame, facts: Facts, table: str) -> Groups:
-    """A table's rows, grouped by the row of `channels` that each belongs to."""
-    keys = keys_of(facts.frame(table, ENDS))
-    place = places_in(keys_of(channels), keys)
-    rows = np.flatnonzero(place >= 0)
-    if table == "burst" and len(rows):
-        # QUIC may run beside TLS, between the same hosts and on the same port.
-        flows = padded(facts, "conn", *ENDS, ORIG_PORT, "proto")
-        datagrams = flows.filter(flows["proto"] != "tcp")
-        pairs, ports = keys_of(datagrams)
-        source_ports = codes_of(facts.column(table, ORIG_PORT))[rows]
-        known = pairs, (ports << 16) + codes_of(datagrams[ORIG_PORT])
-        rows = rows[places_in(known, (keys[0][rows], (keys[1][rows] << 16) + source_ports)) < 0]
-    return Groups(rows, place[rows], channels.height)
-
-
 def _channels(facts: Facts) -> pl.DataFrame | None:
-    flows = padded(facts, "conn", *ENDS, "proto", "orig_bytes", "resp_bytes")
-    rows = np.flatnonzero(flags(flows["proto"] == "tcp"))
-    if not len(rows):
-        return None
-    every = Groups.by(rows, *keys_of(flows))
-    carried = every.sum(amounts(flows["orig_bytes"]) + amounts(flows["resp_bytes"])) > 0
+    every = by_channel(facts, "conn")
+    carried = every.sum(amounts(facts.column("conn", "orig_bytes")) + amounts(facts.column("conn", "resp_bytes"))) > 0
     kept = carried | (every.sizes() >= _FEWEST_ATTEMPTS)
     if not kept.any():
         return None
     firsts = every.firsts()
     standing = {name: values[kept] for name, values in _standing(facts, firsts, carried).items()}
-    ends = flows.select(*ENDS, "proto")[firsts[kept]]
+    ends = facts.frame("conn", [*ENDS, "proto", NUMBER.name])[firsts[kept]]
     columns = {**ends.to_dict(), **standing, **_totals(facts, every.among(kept))}
-    columns |= _turns(facts, ends) | _tls(facts, ends) | _web(facts, ends)
+    columns |= _turns(facts, kept) | _tls(facts, kept) | _web(facts, kept)
     names = [columns.pop(name) for name in ("tls_name", "http_name") if name in columns] + _dns_name(facts, ends)
     if names:
         columns["server_name"] = reduce(lambda name, other: name.zip_with(name.is_not_null(), other), names)
@@ -186,17 +162,17 @@ def _server_spoke_first(histories: pl.Series) -> pl.Series:
     return histories.cast(pl.String).str.strip_chars_start("^ShAaWw").str.starts_with("d")
 
 
-def _turns(facts: Facts, channels: pl.DataFrame) -> Columns:
+def _turns(facts: Facts, kept: Flags) -> Columns:
     if not is_filled(facts, "burst", *ENDS, ORIG_PORT, "is_orig"):
         return {}
-    bursts, led = by_channel(channels, facts, "burst"), ~flags(facts.column("burst", "is_orig"))
+    bursts, led = by_channel(facts, "burst", kept), ~flags(facts.column("burst", "is_orig"))
     return {"server_turns": bursts.sum(led), "server_turn_share": bursts.mean(led)}
 
 
-def _tls(facts: Facts, channels: pl.DataFrame) -> Columns:
+def _tls(facts: Facts, kept: Flags) -> Columns:
     if not is_filled(facts, "ssl", *ENDS, "server_name"):
         return {}
-    hellos, rows = by_channel(channels, facts, "ssl"), padded(facts, "ssl", "server_name", "client_alpn")
+    hellos, rows = by_channel(facts, "ssl", kept), padded(facts, "ssl", "server_name", "client_alpn")
     named = hellos.only(~flags(is_address(rows["server_name"])))
     columns = {
         "tls_name": named.first(rows["server_name"]),
@@ -211,10 +187,10 @@ def _tls(facts: Facts, channels: pl.DataFrame) -> Columns:
     return columns
 
 
-def _web(facts: Facts, channels: pl.DataFrame) -> Columns:
+def _web(facts: Facts, kept: Flags) -> Columns:
     if not is_filled(facts, "http", *ENDS, "host", "referrer", "user_agent"):
         return {}
-    requests = by_channel(channels, facts, "http")
+    requests = by_channel(facts, "http", kept)
     by_address, posing = flags(facts.column("http", "by_address")), facts.column("http", "poses_as_browser")
     return {
         "http_name": requests.only(~by_address).first(facts.column("http", "host")),

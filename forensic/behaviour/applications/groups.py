@@ -44,7 +44,7 @@ class Groups:
         return np.bincount(self.number, minlength=self.count)
 
     def sum(self, values: NDArray[Any]) -> Reals:
-        return np.bincount(self.number, values[self.rows], self.count).astype(np.float64)
+        return np.bincount(self.number, values[self.rows], self.count).astype(np.float64, copy=False)
 
     def mean(self, values: NDArray[Any]) -> Reals:
         return share(self.sum(values), self.sizes())
@@ -77,7 +77,7 @@ def flags(values: pl.Series) -> Flags:
 
 
 def amounts(values: pl.Series) -> Reals:
-    return np.nan_to_num(values.to_numpy().astype(np.float64))
+    return (values.fill_null(0) if values.null_count() else values).to_numpy().astype(np.float64)
 
 
 def taken(values: pl.Series, rows: Indices) -> pl.Series:
