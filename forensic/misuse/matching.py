@@ -81,8 +81,9 @@ class Matcher:
     def _joined(self, condition: Join) -> Mask:
         result: Mask = condition.every
         for part in condition.parts:
-            mask = self._holds(part)
-            if isinstance(mask, bool):
+            if condition.every and isinstance(result, pl.Series) and isinstance(part, Test) and part.op is Op.REGEX:
+                result = self._narrowed(result, part)
+            elif isinstance(mask := self._holds(part), bool):
                 result = result if mask == condition.every else mask
             elif isinstance(result, bool):
                 result = mask
@@ -91,6 +92,14 @@ class Matcher:
             if result is (not condition.every):
                 break
         return result
+
+    def _narrowed(self, mask: pl.Series, test: Test) -> Mask:
+        """A pattern is dear, so it is tried only on the rows that are still in question."""
+        rows = mask.arg_true()
+        hits = _Texts(self._facts.column(self._table, test.column).gather(rows), ()).mask(test)
+        if isinstance(hits, bool):
+            return hits and mask
+        return _settled(mask.clone().scatter(rows, hits))
 
     def _test(self, test: Test) -> Mask:
         values = self._facts.column(self._table, test.column)
