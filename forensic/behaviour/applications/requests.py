@@ -10,7 +10,9 @@ from forensic.behaviour.applications.groups import once_each
 from forensic.behaviour.derivation import DerivedColumn
 from forensic.behaviour.network.tabulation import padded
 from forensic.behaviour.web_fields import decoded
+from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Secrecy
+from forensic.tables.grouping import number_pairs
 
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
@@ -49,8 +51,9 @@ def _opaque_body(frame: pl.DataFrame, _: Facts) -> pl.Series:
 
 def _decoded_headers(_: pl.DataFrame, facts: Facts) -> pl.Series:
     headers = padded(facts, "http", *_HEADERS)
-    lines = headers.select(pl.concat_str(_HEADERS, separator="\n", ignore_nulls=True)).to_series()
-    return once_each(lines, decoded)
+    number, firsts = number_pairs(None, codes_of(headers.hash_rows().reinterpret(signed=True)))
+    lines = headers[firsts].select(pl.concat_str(_HEADERS, separator="\n", ignore_nulls=True))
+    return decoded(lines.to_series()).gather(number)
 
 
 def _flag(name: str, meaning: str) -> Column:
