@@ -52,7 +52,9 @@ def _cut_off(node: Node, report: Report) -> Iterator[str]:
         elif address in report.own_links:
             yield from (_drop(f"dl_{end}={address}") for end in ("src", "dst"))
         else:
-            yield _comment(f"Not cut off: {address} may carry other machines' traffic. If it is no router, use:")
+            yield _comment(
+                f"Not cut off: {address} may be a router's, for all that the capture shows. If it is not, use:"
+            )
             yield from (_comment(_drop(f"dl_{end}={address}")) for end in ("src", "dst"))
 
 

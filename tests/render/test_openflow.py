@@ -6,7 +6,7 @@ import pytest
 
 import forensic
 from forensic.render.formats import Format, render
-from samples.traffic import Capture, Host
+from samples.traffic import Capture, Host, dhcp
 from tests.render.reports import DROPPER, GRAY_HOLE, finding, hostile_report, report_of, scanned
 
 GATEWAY, VICTIM = Host("10.0.0.1"), Host("10.0.0.80")
@@ -24,10 +24,22 @@ def rules_for(*findings, **more):
     return render(report_of(*findings, **more), Format.OPENFLOW).decode()
 
 
-def after_a_scan_by(scanner, tmp_path):
+def forwards(capture):
+    capture.exchange(VICTIM, GATEWAY.remote("198.51.100.7"), 5000, b"?", b"!")
+
+
+def is_named_in_a_lease(capture):
+    dhcp.lease(capture, VICTIM, GATEWAY)
+
+
+def advertises(capture):
+    capture.icmp(Host("fe80::1", GATEWAY.mac, ttl=255), Host("ff02::1"), 134, body=b"\x40\0\x07\x08" + bytes(8))
+
+
+def after_a_scan_by(scanner, tmp_path, sign_of_the_router=forwards):
     capture = Capture()
     capture.arp(GATEWAY, VICTIM)
-    capture.exchange(VICTIM, GATEWAY.remote("198.51.100.7"), 5000, b"?", b"!")
+    sign_of_the_router(capture)
     for port in range(1, 400):
         capture.refused(scanner, VICTIM, port)
     return forensic.scan(capture.write(tmp_path / "in"), engine="misuse")
@@ -42,10 +54,11 @@ def test_a_remote_actor_is_cut_off_without_its_router(tmp_path):
     assert cut_off(after_a_scan_by(GATEWAY.remote("203.0.113.9"), tmp_path).render("openflow")) == {"203.0.113.9"}
 
 
-def test_a_flagged_router_keeps_its_mac(tmp_path):
-    scan = after_a_scan_by(GATEWAY, tmp_path)
-    assert scan.report.flagged[0].addresses == (GATEWAY.ip, GATEWAY.mac)
-    assert cut_off(scan.render("openflow")) == {GATEWAY.ip}
+@pytest.mark.parametrize("sign", [forwards, is_named_in_a_lease, advertises])
+def test_a_flagged_router_keeps_its_mac(tmp_path, sign):
+    scan = after_a_scan_by(GATEWAY, tmp_path, sign)
+    assert GATEWAY.mac in scan.report.flagged[0].addresses
+    assert cut_off(scan.render("openflow")) & {GATEWAY.ip, GATEWAY.mac} == {GATEWAY.ip}
 
 
 def test_a_dropping_relay_is_cut_off_by_its_mac_too():

@@ -1,7 +1,13 @@
 // The pictures: who attacked whom, and a mesh's topology.
 
-const WIDTH = 1200, MOST_ACTORS = 8, MOST_TARGETS_EACH = 3, MOST_STATIONS = 400, LINKS_EACH = 4;
+const WIDTH = Math.min(Math.max(document.body.clientWidth - 70, 640), 1300);
+const MOST_ACTORS = 8, MOST_TARGETS_EACH = 3, MOST_STATIONS = 400, LINKS_EACH = 4;
 const UNNAMED = "spoofed or many sources";
+
+function behavioursOf(id) {
+  const own = nodesById.get(id)?.findings.filter((finding) => countsAgainst(finding, id)) ?? [];
+  return [...new Set(own.map(({ behaviour }) => behaviour))];
+}
 
 function point(id, { x, y }, label, aside, hint) {
   const node = nodesById.get(id), tone = toneOf(id), isFlagged = tone === "flagged";
@@ -46,7 +52,7 @@ function attacks() {
   return { ids: [...new Set([...actors, ...edges.map((edge) => edge.to)])], edges, captions, actors: byActor.size };
 }
 
-function arrow({ from, findings }, a, b) {
+function arrow({ from, findings }, a, b, claim) {
   const strongest = [...findings].sort((one, other) => other.strength - one.strength);
   const behaviours = [...new Set(strongest.map((finding) => finding.behaviour))];
   const label = behaviours.slice(0, 2).join(", ") + (behaviours.length > 2 ? ` +${behaviours.length - 2}` : "");
@@ -54,11 +60,12 @@ function arrow({ from, findings }, a, b) {
   const bow = b.x > a.x ? 0 : 0.2, bend = { x: (a.x + b.x) / 2 - bow * (b.y - a.y), y: (a.y + b.y) / 2 + bow * (b.x - a.x) / 2 };
   const angle = Math.atan2(b.y - bend.y, b.x - bend.x), tip = { x: b.x - 13 * Math.cos(angle), y: b.y - 13 * Math.sin(angle) };
   const along = (axis, t) => (1 - t) ** 2 * a[axis] + 2 * t * (1 - t) * bend[axis] + t * t * tip[axis];
+  const share = [0.55, 0.4, 0.7, 0.28].find((t) => claim(along("x", t), along("y", t), label.length, 1));
   return shape("g", { class: flaggedIds.has(from) || from === UNNAMED ? "alarm" : "suspect" },
     shape("title", {}, behaviours.join(", ")),
     shape("path", { class: "edge", "stroke-width": 0.6 + 1.6 * strongest[0].strength, d: `M${a.x} ${a.y}Q${bend.x} ${bend.y} ${tip.x} ${tip.y}` }),
     shape("path", { class: "head", d: "M2 0l-10 4.5v-9z", transform: `translate(${tip.x} ${tip.y}) rotate(${(angle * 180) / Math.PI})` }),
-    shape("text", { class: "aside", x: along("x", 0.62), y: along("y", 0.62) - 5 }, shortened(label, 44)));
+    share && shape("text", { class: "aside", x: along("x", share), y: along("y", share) - 5 }, shortened(label, 44)));
 }
 
 function drawAttacks() {
@@ -68,10 +75,12 @@ function drawAttacks() {
     x: ((depth + 0.5) / columns.length) * WIDTH,
     y: ((at + 0.5) / column.length) * (height - 30) + 4,
   })));
+  const claim = labelSpace(), linked = new Set(edges.flatMap(({ from, to }) => [from, to]));
+  const aside = (id) => (linked.has(id) ? nodesById.get(id)?.name : behavioursOf(id).join(", "));
   const caption = actors > MOST_ACTORS ? `The first ${MOST_ACTORS} of ${grouped(actors)} actors.` : "";
   return { height, caption, parts: [
-    ...edges.map((edge) => arrow(edge, places.get(edge.from), places.get(edge.to))),
-    ...ids.map((id) => point(id, places.get(id), captions.get(id) ?? id, nodesById.get(id)?.name)),
+    ...edges.map((edge) => arrow(edge, places.get(edge.from), places.get(edge.to), claim)),
+    ...ids.map((id) => point(id, places.get(id), captions.get(id) ?? id, aside(id))),
   ] };
 }
 
@@ -85,8 +94,7 @@ function mainLinks(links) {
 }
 
 function asideOf({ id, accepted, dropped }) {
-  const own = nodesById.get(id)?.findings.filter((finding) => countsAgainst(finding, id)) ?? [];
-  const behaviours = [...new Set(own.map(({ behaviour }) => behaviour))];
+  const behaviours = behavioursOf(id);
   const isDropper = dropped && behaviours.some((behaviour) => behaviour.endsWith("hole"));
   return isDropper ? `dropped ${grouped(dropped)} of ${grouped(accepted)} in all` : behaviours.join(", ");
 }
@@ -100,20 +108,17 @@ function drawMesh() {
   const links = mainLinks(report.topology.links.filter(({ ends }) => ends.every((id) => index.has(id))));
   const pairs = links.map(({ ends }) => ends.map((id) => index.get(id)));
   const height = Math.min(120 + 60 * Math.sqrt(stations.length), 800);
-  const places = fitted(byHops(stations.length, pairs), WIDTH, height, 48);
+  const places = parted(fitted(byHops(stations.length, pairs), WIDTH, height, 48));
   const lines = links.map(({ ends, frames }, at) => {
     const [a, b] = pairs[at].map((end) => places[end]);
     const tone = ends.some((id) => flaggedIds.has(id)) ? "alarm" : "plain";
     return shape("path", { class: `edge ${tone}`, "stroke-width": 0.7 + 5 * Math.sqrt(frames / links[0].frames), d: `M${a.x} ${a.y}L${b.x} ${b.y}` },
       shape("title", {}, `${ends.join(" and ")}: ${counted(frames, "frame")}`));
   });
-  const taken = [];
+  const claim = labelSpace();
   const points = stations.map((station, at) => {
     const { id, accepted, dropped } = station, aside = asideOf(station), { x, y } = places[at];
-    const box = { x, y: y + (aside ? 30 : 18), wide: Math.max(id.length, aside.length * 0.9) * 3.7, high: aside ? 15 : 7 };
-    const isFree = !taken.some((other) => Math.abs(other.x - box.x) < other.wide + box.wide && Math.abs(other.y - box.y) < other.high + box.high);
-    const isLabelled = isFree || interest(station);
-    if (isLabelled) taken.push(box);
+    const isLabelled = claim(x, y + (aside ? 30 : 18), Math.max(id.length, aside.length), aside ? 2 : 1) || interest(station);
     return point(id, places[at], isLabelled && id, aside, `${id} accepted ${counted(accepted, "packet")} to relay and dropped ${grouped(dropped)}`);
   });
   const shown = stations.length < all.length ? ` ${grouped(stations.length)} of ${grouped(all.length)} stations shown.` : "";

@@ -69,3 +69,27 @@ function fitted(points, width, height, margin) {
   const xs = spread("x", width, 2.5 * margin), ys = spread("y", height, margin);
   return xs.map((x, at) => ({ x, y: ys[at] }));
 }
+
+// Points with the same neighbours fall on one spot.
+function parted(points) {
+  const room = 30;
+  for (let round = 0; round < 6; round++) {
+    points.forEach((one, at) => points.slice(0, at).forEach((other) => {
+      const dx = one.x - other.x || 0.1, dy = one.y - other.y, distance = Math.sqrt(dx * dx + dy * dy);
+      const push = Math.max(room - distance, 0) / distance / 2;
+      one.x += dx * push, one.y += dy * push, other.x -= dx * push, other.y -= dy * push;
+    }));
+  }
+  return points;
+}
+
+// Gives a function that takes the room for a label about a point, if no other label has it.
+function labelSpace() {
+  const taken = [];
+  return (x, y, letters, lines) => {
+    const wide = letters * 3.7, high = lines * 7;
+    const isFree = !taken.some((box) => Math.abs(box.x - x) < box.wide + wide && Math.abs(box.y - y) < box.high + high);
+    if (isFree) taken.push({ x, y, wide, high });
+    return isFree;
+  };
+}
