@@ -27,7 +27,7 @@ def activity_of(addresses: Collection[str], facts: Facts, periods: int) -> dict[
         facts.frame(table, ["ts", column]).filter(pl.col(column).is_in(wanted)).select(address=column, period=period)
         for table, columns in _MOMENTS.items()
         for column in columns
-        if facts.has(table, "ts", column)
+        if facts.has(table, "ts", column) and len(facts.column(table, "ts"))
     ]
     activity: dict[str, list[int]] = {}
     for address, at, count in pl.concat(moments).drop_nulls().group_by(pl.all()).len().rows() if moments else ():

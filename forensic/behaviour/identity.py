@@ -81,7 +81,7 @@ def _owned_addresses(facts: Facts) -> pl.DataFrame:
 
 def _sightings(facts: Facts) -> Iterable[pl.LazyFrame]:
     def sighted(table: str, mac: str, ip: str, witness: str, sign: pl.Expr) -> Iterable[pl.LazyFrame]:
-        if facts.has(table, mac, ip, witness):
+        if facts.has(table, mac, ip, witness) and len(facts.column(table, mac)):
             frame = facts.frame(table, [mac, ip, witness, *(["vlan"] if facts.has(table, "vlan") else [])])
             vlan = pl.col("vlan") if "vlan" in frame.columns else pl.lit(None, pl.Int32)
             yield frame.lazy().drop_nulls(witness).select(mac=mac, ip=ip, vlan=vlan, sign=sign.cast(pl.UInt8))

@@ -9,6 +9,8 @@ from forensic.behaviour.facts import Facts
 
 def names_of(addresses: Collection[str], facts: Facts) -> dict[str, list[str]]:
     """By address, a machine's own word first and then what others call it, the commonest first."""
+    if not addresses:
+        return {}
     wanted = pl.Series(list(addresses), dtype=pl.String).implode()
     counted = [
         source.select(address=pl.nth(0).cast(pl.String), name=pl.nth(1).cast(pl.String), source=rank).filter(
@@ -16,7 +18,7 @@ def names_of(addresses: Collection[str], facts: Facts) -> dict[str, list[str]]:
         )
         for rank, source in enumerate(_sources(facts))
     ]
-    if not counted or not addresses:
+    if not counted:
         return {}
     names: dict[str, list[str]] = {}
     ordered = pl.concat(counted).group_by("address", "name").agg(pl.min("source"), pl.len())
@@ -27,19 +29,23 @@ def names_of(addresses: Collection[str], facts: Facts) -> dict[str, list[str]]:
 
 def _sources(facts: Facts) -> Iterator[pl.LazyFrame]:
     """Frames of address and name."""
+
+    def is_filled(table: str, *columns: str) -> bool:
+        return facts.has(table, *columns) and len(facts.column(table, columns[0])) > 0
+
     for table, address, name in (
         ("dhcp", "mac", "host_name"),
         ("dhcp", "assigned_addr", "host_name"),
         ("ntlm", "id.resp_h", "server_nb_computer_name"),
         ("ntlm", "id.orig_h", "hostname"),
     ):
-        if facts.has(table, address, name):
+        if is_filled(table, address, name):
             yield facts.frame(table, [address, name]).lazy()
-    if facts.has("dns", "id.orig_h", "query", "opcode_name"):
+    if is_filled("dns", "id.orig_h", "query", "opcode_name"):
         # A machine registers its workgroup's name too, which other machines share.
         registered = facts.frame("dns", ["id.orig_h", "query", "opcode_name"]).lazy()
         registered = registered.filter(pl.col("opcode_name").is_in(["netbios-registration", "netbios-refresh"]))
         yield registered.filter(~pl.col("query").str.contains("^WORKGROUP$|^MSHOME$|MSBROWSE"))
-    if facts.has("dns", "answers", "query", "qtype"):
+    if is_filled("dns", "answers", "query", "qtype"):
         lookups = facts.frame("dns", ["answers", "query", "qtype"]).lazy()
         yield lookups.filter(pl.col("qtype").is_in([1, 28])).explode("answers")

@@ -1,12 +1,13 @@
 """Finished rows as Arrow arrays, handed to Polars without a copy."""
 
+from functools import cache
 from types import SimpleNamespace
 
 import polars as pl
 import pyarrow as pa
 
 from forensic.capture.rows import Rows, stored_columns
-from forensic.tables.columns import Column, Kind
+from forensic.tables.columns import Column, Kind, Table
 from forensic.tables.frames import DTYPES, schema_of
 
 _VIEW_SIZE = 16
@@ -25,12 +26,18 @@ _STORED_AS = {
 def frame_of(rows: Rows, conn: pl.DataFrame | None = None) -> pl.DataFrame:
     """The table in its schema. Messages take their endpoints from `conn`."""
     if not rows.count:
-        return pl.DataFrame(schema=schema_of(rows.table))
+        return _empty(rows.table).clone()
     columns = {column.name: _series(rows, column) for column in stored_columns(rows.table)}
     if conn is not None and "flow" in columns:
         flows = columns.pop("flow").cast(pl.UInt32)
         columns |= {name: conn[name].gather(flows) for name in rows.table.by_name if name not in columns}
     return pl.DataFrame([columns[name] for name in rows.table.by_name])
+
+
+@cache
+def _empty(table: Table) -> pl.DataFrame:
+    """Most tables of a small capture are empty, and building them anew would take longer than parsing it."""
+    return pl.DataFrame(schema=schema_of(table))
 
 
 def _series(rows: Rows, column: Column) -> pl.Series:
