@@ -15,19 +15,17 @@ from typing import IO, Any, cast
 from forensic.batch.job import Failed, Job, Outcome, Result, Task
 from forensic.errors import InputError
 
-_CAPTURES_IN_A_LIFE = 500  # Polars' categories and the allocators only grow, so a worker is replaced
 _LONGEST_CAUSE = 300
 
 
 class _EndedError(Exception):
-    """The process is gone. With no cause, it left for want of work."""
+    """The process is gone. With no cause, it left between captures, idle or worn."""
 
 
 class _Worker:
     def __init__(self, job: Job) -> None:
         self._job = job
         self.is_ready = False
-        self.captures = 0
         self._scratch = tempfile.mkdtemp(prefix="sshids-")
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         environment = {
@@ -52,7 +50,6 @@ class _Worker:
             if refusal := self._ask(self._job):
                 raise refusal
             self.is_ready = True
-        self.captures += 1
         return self._ask(task)
 
     def kill(self) -> None:
@@ -107,7 +104,7 @@ class Crew:
             is_fit = False
             try:
                 outcome = worker.score(task)
-                is_fit = worker.captures < _CAPTURES_IN_A_LIFE
+                is_fit = True
                 return Result(task, outcome, mishap)
             except _EndedError as ending:
                 if mishap and not worker.is_ready:

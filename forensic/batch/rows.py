@@ -1,8 +1,11 @@
 """A report as rows of the batch's tables."""
 
 import json
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
+from forensic.batch.schemas import COLUMNS
+from forensic.render.frames import finding_row
 from forensic.render.phrases import reason
 from forensic.triage.report import Evidence, Node, Report, counts_against
 
@@ -11,7 +14,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 def rows_of(report: Report) -> str:
     """JSON, by table. Times are microseconds."""
-    capture, worst = report.capture, next(iter(report.nodes), None)
+    capture, ids, worst = report.capture, report.ids, next(iter(report.nodes), None)
     summary = {
         "packets": capture.packets,
         "flows": capture.flows,
@@ -26,7 +29,7 @@ def rows_of(report: Report) -> str:
     tables = {
         "captures": [summary],
         "nodes": [_node(node) for node in report.nodes],
-        "findings": [_finding(node, evidence) for node in report.nodes for evidence in node.evidence],
+        "findings": [_finding(node, evidence, ids) for node in report.nodes for evidence in node.evidence],
     }
     return json.dumps(tables, default=lambda time: (time - _EPOCH) // timedelta(microseconds=1))
 
@@ -48,23 +51,6 @@ def _node(node: Node) -> dict[str, object]:
     }
 
 
-def _finding(node: Node, evidence: Evidence) -> dict[str, object]:
-    finding = evidence.finding
-    return {
-        "node": node.id,
-        "role": evidence.role,
-        "behaviour": finding.behaviour,
-        "engine": finding.engine,
-        "rule": finding.rule and finding.rule.name,
-        "summary": finding.summary,
-        "strength": round(finding.strength, 4),
-        "start": finding.start,
-        "end": finding.end,
-        "actor": finding.actor,
-        "targets": finding.targets,
-        "target_count": finding.target_count,
-        "events": finding.events,
-        "frames": finding.frames,
-        "filter": finding.filter,
-        "attack": finding.attack,
-    }
+def _finding(node: Node, evidence: Evidence, ids: Mapping[str, str]) -> dict[str, object]:
+    row = finding_row(evidence.finding, ids) | {"node": node.id, "role": evidence.role}
+    return {name: value for name, value in row.items() if name in COLUMNS["findings"]}

@@ -5,6 +5,8 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import polars as pl
+
 from forensic.batch.job import Failed, Job, Outcome, Scored, Task, Unchanged, as_text, cause_of
 from forensic.batch.recipe import recipe_of
 from forensic.batch.rows import rows_of
@@ -16,10 +18,15 @@ from forensic.scanning.detectors import Detectors
 from forensic.tables.manifest import digest
 
 
+_MOST_CAPTURES = 1000
+_MOST_LABELS = 200_000
+
+
 class Scorer:
     def __init__(self, job: Job) -> None:
         """Whatever would fail on every capture fails here."""
         self._job = job
+        self._captures = 0
         try:
             os.chdir(job.archive)  # so that reports name captures by their place in the archive
             self._detectors = Detectors(job.options)
@@ -31,7 +38,14 @@ class Scorer:
         if job.options.use_zeek:
             _try_zeek(job)
 
+    @property
+    def is_worn(self) -> bool:
+        """Polars keeps every address and label that it has seen, so memory stays flat only if a new process follows."""
+        labels = len(pl.Categories().to_series()) if self._captures else 0
+        return self._captures >= _MOST_CAPTURES or labels > _MOST_LABELS
+
     def score(self, task: Task) -> Outcome:
+        self._captures += 1
         options, form = self._job.options, self._job.form
         path = task.path.absolute() if task.path == STANDARD_INPUT else task.path
         try:

@@ -10,48 +10,12 @@ import pyarrow.parquet as pq
 
 from forensic import __version__
 from forensic.batch.layout import VERSION
+from forensic.batch.schemas import COLUMNS
 
 Rows = Mapping[str, list[dict[str, object]]]  # by table
 
 _ROWS_IN_A_GROUP = 4096
 _METADATA = {"sshids_batch": str(VERSION), "sshids_version": __version__}
-
-_TEXT, _COUNT, _REAL, _FLAG, _TIME = pa.string(), pa.int64(), pa.float64(), pa.bool_(), pa.timestamp("us", "UTC")
-_TEXTS = pa.list_(_TEXT)
-COLUMNS = {
-    "captures": {
-        **dict.fromkeys(("path", "status", "cause"), _TEXT),
-        "score": _REAL,
-        "flagged_nodes": _COUNT,
-        **dict.fromkeys(("top_node", "reason"), _TEXT),
-        **dict.fromkeys(("packets", "flows"), _COUNT),
-        **dict.fromkeys(("start", "end"), _TIME),
-        "notes": _TEXTS,
-        **dict.fromkeys(("sha256", "report"), _TEXT),
-    },
-    "nodes": {
-        "path": _TEXT,
-        "rank": _COUNT,
-        **dict.fromkeys(("node", "name"), _TEXT),
-        "addresses": _TEXTS,
-        "score": _REAL,
-        **dict.fromkeys(("flagged", "suspect"), _FLAG),
-        "behaviours": _TEXTS,
-        **dict.fromkeys(("first_seen", "last_seen"), _TIME),
-    },
-    "findings": {
-        **dict.fromkeys(("path", "node", "role", "behaviour", "engine", "rule", "summary"), _TEXT),
-        "strength": _REAL,
-        **dict.fromkeys(("start", "end"), _TIME),
-        "actor": _TEXT,
-        "targets": _TEXTS,
-        **dict.fromkeys(("target_count", "events"), _COUNT),
-        "frames": pa.list_(_COUNT),
-        "filter": _TEXT,
-        "attack": _TEXTS,
-    },
-    "skipped": dict.fromkeys(("path", "cause"), _TEXT),
-}
 
 
 def write_tables(files: Iterable[tuple[str, Rows]], place_of: Callable[[str], Path]) -> None:

@@ -57,7 +57,7 @@ def _serve(requests: SimpleQueue[Any], answers: BinaryIO) -> None:
     gc.freeze()
     gc.enable()
     answer(None)
-    while True:
+    while not scorer.is_worn:
         answer(scorer.score(requests.get(timeout=_IDLE_SECONDS)))
 
 

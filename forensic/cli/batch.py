@@ -38,7 +38,7 @@ def batch(
         ),
     ] = Format.JSON,
     jobs: Annotated[
-        int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Captures at once.", show_default="all cores")
+        int | None, typer.Option("--jobs", "-j", min=1, metavar="N", help="Captures at once; one a core unless set.")
     ] = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Score on this Dask cluster, which must see FOLDER.")
