@@ -18,6 +18,8 @@ def any_address(addresses: Iterable[str], link_field: str | None = None) -> str:
         by_field.setdefault(link_field or field if field == "eth.addr" or not link_field else None, []).append(address)
     if None in by_field:
         return ""
+    if "eth.addr" in by_field:  # the tables do not say whether the link was Ethernet or Wi-Fi
+        by_field["wlan.addr"] = by_field["eth.addr"]
     return either([one_of(str(field), sorted(some)) for field, some in by_field.items()])
 
 
