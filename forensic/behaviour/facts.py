@@ -29,6 +29,18 @@ class Facts:
             return False
         return all(name in at_hand or self._can_derive(table, name) for name in columns)
 
+    def lacking(self, table: str, *columns: str) -> list[str]:
+        """Why `has` says no: the tables and columns that the input would have to supply."""
+        if not self.has(table):
+            needs = DERIVED_TABLES[table].needs.items() if table in DERIVED_TABLES else ()
+            return [name for source, some in needs for name in self.lacking(source, *some)] or [table]
+        absent = []
+        for name in columns:
+            if not self.has(table, name):
+                derived = DERIVED_COLUMNS.get((table, name))
+                absent += self.lacking(table, *derived.needs) if derived else [f"{table}.{name}"]
+        return absent
+
     def frame(self, table: str, columns: Iterable[str]) -> pl.DataFrame:
         """These columns of a table, which `has` must allow. Rows are always in the same order."""
         return pl.DataFrame([self.column(table, name) for name in dict.fromkeys(columns)])

@@ -30,7 +30,7 @@ def carve(
     from forensic.scanning.carving import carve as write_frames
 
     if out != Path("-"):
-        check_destination(out, inputs)
+        check_destination(out, [*inputs, *options.files])
     elif sys.stdout.isatty():
         raise InputError("a capture is not for a terminal; name a file, or pipe it on")
     if any(out.resolve().is_relative_to(path.resolve()) for path in inputs if path.is_dir() and out != Path("-")):

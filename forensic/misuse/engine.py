@@ -16,7 +16,8 @@ from forensic.misuse.reporting import Report, findings_of
 from forensic.misuse.rules import Correlation, Rule, RuleSet, Search, UnsupportedError
 from forensic.tables.columns import Secrecy
 
-_MOST_NAMED = 12
+_MOST_NAMED = 10
+_NAMED_OF_MANY = 4
 # Columns that only set groups apart. Without one, the groups are merely coarser.
 _DISPENSABLE = frozenset({"vlan"})
 
@@ -135,9 +136,7 @@ class Run:
         return matcher is not None and (matcher.runnable(search) != NEVER or search.condition == NEVER)
 
     def _absent(self, table: str, columns: Iterable[str]) -> list[str]:
-        if table not in self._matchers:
-            return [table]
-        return [f"{table}.{column}" for column in columns if not self._facts.has(table, column)]
+        return self._facts.lacking(table, *columns)
 
     def _absent_fields(self, correlation: Correlation) -> list[str]:
         fields = [name for name in (*correlation.group_by, correlation.field) if name and name not in _DISPENSABLE]
@@ -163,7 +162,8 @@ def _for_lack(verb: str, rules_by_need: Mapping[str, list[str]]) -> list[str]:
     if not rules_by_need:
         return []
     names = [name for some in rules_by_need.values() for name in some]
-    return [f"{verb} {_named(names)}, because the input has no {_some(sorted(rules_by_need))}."]
+    needs = sorted(rules_by_need, key=lambda need: (-len(rules_by_need[need]), need))
+    return [f"{verb} {_named(names)}, because the input has no {_some(needs)}."]
 
 
 def _named(names: list[str]) -> str:
@@ -171,5 +171,6 @@ def _named(names: list[str]) -> str:
 
 
 def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+    """All of a short list, or the start of a long one."""
+    shown = names if len(names) <= _MOST_NAMED else names[:_NAMED_OF_MANY]
+    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(shown) < len(names) else "")
