@@ -24,6 +24,7 @@ def render_explanation(story: Explanation) -> str:
             "signs": list(map(asdict, story.signs)),
             "allowed_findings": allowed["findings"],
             "without_allow_list": story.score_unallowed,
+            "model": story.best_window and asdict(story.best_window),
             "nearest_rules": list(map(asdict, story.near_misses)),
         },
         "rules": [

@@ -9,6 +9,7 @@ from rich.padding import Padding
 from rich.rule import Rule
 from rich.text import Text
 
+from forensic.anomaly.engine import WORTH_A_GLANCE
 from forensic.behaviour.profile import Profile, Service
 from forensic.render.listing import Amount, in_bytes, labelled, listing
 from forensic.render.phrases import counted, how_judged, known_as, lasting, period, some
@@ -16,6 +17,8 @@ from forensic.render.timeline import folded, timeline
 from forensic.triage.explanation import Explanation
 from forensic.triage.printable import printable
 from forensic.triage.report import Evidence
+
+_MOST_FEATURES = 5
 
 
 def explanation_parts(story: Explanation, zone: tzinfo, top: int) -> Iterator[RenderableType]:
@@ -31,7 +34,7 @@ def explanation_parts(story: Explanation, zone: tzinfo, top: int) -> Iterator[Re
             ("Judged", how_judged(report.analysis)),
         ]
     )
-    yield from _section("Score", _score(story, top))
+    yield from _section("Score", _score(story, zone, top))
     yield from _section("Findings", _findings(story, node.evidence, zone, top))
     yield from _section("Hidden by the allow-list", _findings(story, story.allowed, zone, top))
     yield from _section("Rules", _rules(story))
@@ -65,6 +68,12 @@ def reasons(story: Explanation) -> list[str]:
         said.append("No rule was applied, because of --engine anomaly.")
     if analysis.engine == "misuse":
         said.append("The model was not applied, because of --engine misuse.")
+    elif best := story.best_window:
+        said.append(f"The model gives it at most {_shown(best.score)}, over {counted(best.windows, 'window')}.")
+        if best.score >= WORTH_A_GLANCE and not any(each.finding.engine == "anomaly" for each in node.evidence):
+            said.append("That is not counted where a rule has explained the window, or a baseline holds it usual.")
+    else:
+        said.append("The model has no score for it: it began nothing that the model measures.")
     return said
 
 
@@ -85,17 +94,28 @@ def _first(headings: Sequence[str], rows: Sequence[Sequence[object]], top: int) 
         yield Text(f"{len(rows) - top:,} more; --top {len(rows)} lists all.", "dim")
 
 
-def _score(story: Explanation, top: int) -> Iterator[RenderableType]:
+def _score(story: Explanation, zone: tzinfo, top: int) -> Iterator[RenderableType]:
     yield from map(Text, reasons(story))
     if len(story.signs) > 1:
         signs = [(sign.behaviour, sign.findings, _shown(sign.alone), _shown(sign.running)) for sign in story.signs]
         yield from ("", listing(("Behaviour", "Findings", "Alone", "With those above"), signs))
+    if (best := story.best_window) and best.features:
+        window = f"Its highest window, {best.start.astimezone(zone):%F %H:%M} to {best.end.astimezone(zone):%H:%M}"
+        features = [
+            (each.phrase.format(_measured(each.value)), _measured(each.peers), Amount(f"{each.share:.0%}"))
+            for each in best.features[:_MOST_FEATURES]
+        ]
+        yield from ("", listing((window, "Peers", "Weight"), features))
     misses = [
         (miss.rule, Amount(f"{miss.reached:,.0f} of {miss.needed:,.0f}"), f"{miss.measure} in {_span(miss.seconds)}")
         for miss in story.near_misses
     ]
     if misses and not story.node.flagged:
         yield from ("", *_first(("Nearest rules", "Reached", ""), misses, top))
+
+
+def _measured(value: float | None) -> Amount:
+    return Amount("" if value is None else f"{value:,.0f}" if value >= 10 else f"{value:.2g}")
 
 
 def _span(seconds: int) -> str:

@@ -4,7 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from forensic.anomaly.best_window import BestWindow, best_window
+from forensic.anomaly.window_model import load_window_model
+from forensic.behaviour.facts import Facts
 from forensic.behaviour.profile import profile_of
+from forensic.behaviour.windows.gathering import windows_of
 from forensic.inputs import Progress
 from forensic.misuse.near_misses import near_misses
 from forensic.misuse.rules import RuleSet
@@ -34,7 +38,14 @@ def explain(inputs: Sequence[Path], typed: str, options: ScanOptions, progress: 
         allowed=tuple(each for each in unallowed.evidence if each not in shown),
         score_unallowed=unallowed.score,
         near_misses=[] if options.engine is Engine.ANOMALY else near_misses(node.addresses, detectors.rules, facts),
+        best_window=_best_window(node.addresses, facts, options),
     )
+
+
+def _best_window(addresses: tuple[str, ...], facts: Facts, options: ScanOptions) -> BestWindow | None:
+    if options.engine is Engine.MISUSE:
+        return None
+    return best_window(addresses, load_window_model(options.model), windows_of(facts), options.engine is Engine.ANOMALY)
 
 
 def _accounts(evidence: Sequence[Evidence], rules: RuleSet) -> list[RuleAccount]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from forensic.anomaly.best_window import BestWindow
 from forensic.behaviour.profile import Profile
 from forensic.findings import RuleCredit
 from forensic.misuse.near_misses import NearMiss
@@ -39,6 +40,7 @@ class Explanation:
     allowed: tuple[Evidence, ...]  # hidden by the allow-list
     score_unallowed: float  # with those counted
     near_misses: list[NearMiss]
+    best_window: BestWindow | None
 
 
 def signs_of(evidence: Sequence[Evidence]) -> list[Sign]:

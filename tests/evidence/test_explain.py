@@ -64,6 +64,15 @@ def test_what_the_allow_list_hides_is_shown_with_the_score_that_it_would_give():
     assert "port-scan to" in as_text(story).partition("Hidden by the allow-list")[2]
 
 
+def test_the_models_score_is_that_of_its_finding_and_names_its_features():
+    story = as_json(explain([INTRUSION], INTRUDER, ScanOptions(engine=Engine.ANOMALY)))
+    model, findings = story["score"]["model"], story["node"]["findings"]
+    finding = next(each for each in findings if each["role"] == "actor")
+    assert finding["strength"] <= model["score"] <= 1
+    assert all(words in finding["summary"] for words in model["features"][0]["phrase"].split("{}"))
+    assert sum(each["share"] for each in model["features"]) == pytest.approx(1, abs=0.01)
+
+
 def test_a_victim_is_told_that_it_is_one():
     text = as_text(explain([SAMPLES / "ftp-guessing.pcap"], "192.168.1.20", RULES_ONLY), 200)
     assert "is not flagged" in text
