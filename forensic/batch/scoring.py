@@ -15,6 +15,7 @@ from forensic.inputs import read_case
 from forensic.inputs.sources import STANDARD_INPUT
 from forensic.render.formats import extras_for, render
 from forensic.scanning.detectors import Detectors
+from forensic.scanning.reading import read_for_scan
 from forensic.tables.manifest import digest
 
 
@@ -53,7 +54,7 @@ class Scorer:
             sha256 = digest(path)
             if sha256 == task.scored_sha256:
                 return Unchanged()
-            case = read_case([path], use_zeek=options.use_zeek, zeek_scripts=options.zeek_scripts)
+            case = read_for_scan([path], options, lambda: self._detectors.wants_files)
             if not case.health.packets:
                 return Failed(" ".join(["no packet could be read.", *case.health.notes]).rstrip("."))
             health = replace(case.health, files=(replace(case.health.files[0], sha256=sha256),))

@@ -2,7 +2,7 @@
 
 import typer
 
-from forensic.cli import batch, carve, evaluate, explain, export, rules, scan, train
+from forensic.cli import batch, carve, evaluate, explain, export, extract, rules, scan, train
 from forensic.cli.help import Group
 
 app = typer.Typer(cls=Group, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
@@ -18,6 +18,7 @@ def main(context: typer.Context, version: scan.Version = False) -> None:
 app.command(epilog=scan.EXAMPLES)(scan.scan)
 app.command()(explain.explain)
 app.command()(carve.carve)
+app.command()(extract.extract)
 app.command()(export.export)
 app.command(epilog=batch.EXAMPLES)(batch.batch)
 app.command(epilog=train.EXAMPLES)(train.train)

@@ -47,7 +47,7 @@ def scan_options(
     ] = None,
     rules: Annotated[list[Path] | None, _option("--rules", "PATH", "More Sigma rules: a file or a folder.")] = None,
     ioc: Annotated[
-        list[Path] | None, _option("--ioc", "FILE", "Indicators: addresses, domains, URLs, JA3, JA4.")
+        list[Path] | None, _option("--ioc", "FILE", "Indicators: addresses, domains, URLs, JA3, JA4, file hashes.")
     ] = None,
     model: Annotated[Path | None, _option("--model", "FILE", "Another model, from `sshids train`.")] = None,
     allow: Annotated[

@@ -11,8 +11,7 @@ from forensic.inputs.sources import Source, find_sources
 from forensic.tables.storage import is_case
 
 
-@contextmanager
-def packets_in(paths: Sequence[Path], purpose: str) -> Iterator[list[Source]]:
+def sources_of_packets(paths: Sequence[Path], purpose: str) -> list[Source]:
     """Refuses an input that has none."""
     if saved := next(filter(is_case, paths), None):
         raise InputError(f"{saved} is a saved case, which holds no packets; {purpose} needs the capture")
@@ -21,8 +20,7 @@ def packets_in(paths: Sequence[Path], purpose: str) -> Iterator[list[Source]]:
         raise InputError(
             f"{sources[0].name if len(sources) == 1 else paths[0]}: logs hold no packets; {purpose} needs the capture"
         )
-    with rereadable(sources):
-        yield sources
+    return sources
 
 
 @contextmanager

@@ -15,6 +15,7 @@ _KINDS = {
     "address": rf"^(?:{IPV4}(?:/(?:3[0-2]|[12][0-9]|[1-9]))?|(?:{_IPV6})(?:/(?:12[0-8]|1[01][0-9]|[1-9][0-9]?))?)$",
     "domain": f"^{_DOMAIN}$",
     "fingerprint": r"^(?:[0-9a-f]{32}|[tqd][0-9a-z]{9}_[0-9a-f]{12}_[0-9a-f]{12})$",
+    "digest": r"^(?:[0-9a-f]{40}|[0-9a-f]{64})$",  # an MD5 looks like a JA3, and is tried as both
     "url": rf"^(?:{_DOMAIN}[/?].|{IPV4}/.*[^0-9])",
 }
 _FANGS = {
@@ -30,7 +31,7 @@ _FANGS = {
     **dict.fromkeys(";\t|", ","),
 }
 _COMMENT = r"(?:^[\s,]*(?:[#!]|//)|[\s,](?:#|//)).*"
-_TITLE = re.compile(r"ioc|indicator|value|ip|addr|domain|host|url|ja[34]")
+_TITLE = re.compile(r"ioc|indicator|value|ip|addr|domain|host|url|ja[34]|hash|sha|md5")
 # A feed's columns that speak of an indicator, and often name the site that reported it.
 _REMARK = re.compile(r"ref|source$|link|comment|desc|note|report|malware|tag|file_?name|family")
 # A hosts file sends its names to one of these.
@@ -58,7 +59,7 @@ def read_indicators(path: Path) -> tuple[pl.DataFrame, list[int]]:
     found = pl.concat([whole, _words(cells.join(whole.lazy(), on="line", how="anti", maintain_order="left"))])
     found = found.filter(~_TEXT.is_in(_SINKS))
     if found.is_empty():
-        raise InputError(f"{path}: no address, network, domain, URL or JA3/JA4 fingerprint in this file")
+        raise InputError(f"{path}: no address, network, domain, URL, JA3/JA4 fingerprint or file hash in this file")
     unread = filled.join(found.lazy(), on="line", how="anti").filter(pl.col("line") != heading).collect()
     return found, unread["line"].sort().to_list()
 
@@ -77,12 +78,16 @@ def _words(cells: pl.LazyFrame) -> pl.DataFrame:
     """Indicators among other words. A name after the first indicator is a remark, unless the line is a list."""
     words = cells.with_columns(_TEXT.str.split(" ")).explode("text").filter(_TEXT != "")
     known = _KIND.is_not_null()
-    wanted = (known.cum_sum() == 1) | known.all() | _KIND.is_in(["address", "fingerprint"])
+    is_hash = _KIND.is_in(["fingerprint", "digest"]).fill_null(False)
+    # Beside a hash, what looks like a domain is the file's name.
+    wanted = ((known.cum_sum() == 1) | known.all()) & ~((_KIND == "domain") & is_hash.any())
+    wanted |= is_hash | (_KIND == "address")
     return _classified(words).collect().filter(known & wanted.over("line"))
 
 
 def _classified(cells: pl.LazyFrame) -> pl.LazyFrame:
     text = _TEXT.str.strip_chars(" '<>()").str.replace(r"^\*?\.", "").str.strip_chars_end(".^")
+    text = text.str.replace(r"^(?:md5|sha-?1|sha-?256)[:=]([0-9a-f]+)$", "$1")
     text = text.str.replace(r"^\[([0-9a-f:.]+)\](?::[0-9]+)?/?$", "$1").str.strip_chars("[] '")
     kind = pl.coalesce(pl.when(_TEXT.str.contains(pattern)).then(pl.lit(name)) for name, pattern in _KINDS.items())
     return cells.with_columns(bare_url(text)).select("line", "text", kind=pl.when(~_TEXT.str.contains(" ")).then(kind))

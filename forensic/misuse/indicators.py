@@ -1,4 +1,4 @@
-"""Matches a case against lists of addresses, networks, domains, URLs and TLS fingerprints."""
+"""Matches a case against lists of addresses, networks, domains, URLs, TLS fingerprints and file hashes."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,6 +21,7 @@ from forensic.tables.grouping import number_pairs
 from forensic.tables.schemas import TABLES
 
 _TEXT = pl.col("text")
+_MD5_LENGTH = 32
 _MOST_LABELS = 16  # of a listed domain
 
 
@@ -30,6 +31,7 @@ class Indicators:
     domains: pl.Series
     urls: pl.Series
     fingerprints: pl.Series
+    hashes: pl.Series
     notes: tuple[str, ...]
 
 
@@ -41,10 +43,11 @@ def load_indicators(paths: Sequence[Path]) -> Indicators:
         if unread:
             notes.append(f"{path.name}: found no indicator on {len(unread):,} of its lines, first on line {unread[0]}.")
     every = pl.concat(frames)
-    addresses, domains, urls, fingerprints = (
-        every.filter(kind=kind)["text"] for kind in ("address", "domain", "url", "fingerprint")
+    addresses, domains, urls, fingerprints, digests = (
+        every.filter(kind=kind)["text"] for kind in ("address", "domain", "url", "fingerprint", "digest")
     )
-    return Indicators(_ranges(addresses), domains, decoded(urls).str.to_lowercase(), fingerprints, tuple(notes))
+    hashes = pl.concat([digests, fingerprints.filter(fingerprints.str.len_bytes() == _MD5_LENGTH)])
+    return Indicators(_ranges(addresses), domains, decoded(urls).str.to_lowercase(), fingerprints, hashes, tuple(notes))
 
 
 def _ranges(networks: pl.Series) -> pl.DataFrame:
@@ -98,6 +101,10 @@ def _listed_fingerprint(indicators: Indicators, seen: pl.Series) -> pl.Series:
     return _first_listed(indicators.fingerprints, [seen.str.to_lowercase()])
 
 
+def _listed_hash(indicators: Indicators, seen: pl.Series) -> pl.Series:
+    return _first_listed(indicators.hashes, [seen.str.to_lowercase()])
+
+
 def _first_listed(listed: pl.Series, candidates: list[pl.Series]) -> pl.Series:
     # The list may be far longer than what was seen, so it is only scanned.
     present = listed.filter(listed.is_in(pl.concat(candidates).implode())).implode()
@@ -120,6 +127,8 @@ def _checks(facts: Facts) -> list[_Check]:
     origins, responders = (tuple((table, end) for table in talks) for end in ("id.orig_h", "id.resp_h"))
     servers = (("http", "host"), ("ssl", "server_name"), ("quic", "server_name"))
     prints = (("ssl", "ja3"), ("ssl", "ja4"), ("ssl", "ja3s"), ("quic", "ja4"))
+    # Zeek has these columns even where it has hashed nothing.
+    hashes = tuple(("files", name) for name in ("sha256", "sha1", "md5") if _is_hashed(facts, name))
     address, domain = ("ranges", _listed_address), ("domains", _listed_domain)
     return [
         _Check("ioc-address", *address, responders, "Contacted the listed address {seen} {events|time}"),
@@ -138,7 +147,12 @@ def _checks(facts: Facts) -> list[_Check]:
             prints,
             "Used TLS with the listed fingerprint {seen}",
         ),
+        _Check("ioc-file", "hashes", _listed_hash, hashes, "Moved the listed file {filename} by {source}: {seen}"),
     ]
+
+
+def _is_hashed(facts: Facts, column: str) -> bool:
+    return facts.has("files", column) and (facts.has("files", "complete") or facts.column("files", column).count() > 0)
 
 
 def judge_indicators(indicators: Indicators, facts: Facts) -> Judgement:
@@ -148,7 +162,9 @@ def judge_indicators(indicators: Indicators, facts: Facts) -> Judgement:
     for check in checks:
         if hits := _hits(check, indicators, columns):
             credit = RuleCredit(check.name, check.name, "Listed indicator", None, check.level)
-            shown = Presentation("indicator", ("id.orig_h",), None if check.has_target else ())
+            shown = Presentation("indicator", ("client", "id.orig_h"), ("server", "id.resp_h"))
+            if check.among != "hashes":
+                shown = Presentation("indicator", ("id.orig_h",), None if check.has_target else ())
             found = findings_of(Report(credit, shown, check.summary), hits)
             judgement.findings.extend(found.findings)
             judgement.notes.extend(found.notes)

@@ -9,6 +9,8 @@ from cython.cimports.forensic.capture.memory import contents, drop_front
 from cython.cimports.forensic.capture.parser import CLIENT, SERVER, STRANGER, Role, Session, add_row, claim, expect
 from cython.cimports.forensic.capture.rows import Rows
 from cython.cimports.forensic.capture.wire import Int, Octets, after, beyond, find, first, literal, nothing, same, u8
+from cython.cimports.forensic.protocols.contents.ftp_data import FtpData
+from cython.cimports.forensic.protocols.contents.tap import FIELD
 from cython.cimports.forensic.protocols.ends import allow_long_silence
 from cython.cimports.forensic.protocols.ftp import Control
 from cython.cimports.forensic.protocols.lines import (
@@ -33,8 +35,10 @@ _GREETING = cython.declare(Int, 220)
 @cython.cclass
 class Ftp(LineParser):
     rows: Rows
+    tap: FtpData
 
-    def __init__(self) -> None:
+    def __init__(self, tap: FtpData | None = None) -> None:
+        self.tap = tap
         self.rows = Rows(FTP)
         self.tables = [self.rows]
 
@@ -65,6 +69,12 @@ class Ftp(LineParser):
 
     @cython.cfunc
     @cython.nogil
+    def close(self, session: cython.pointer[Session]) -> cython.void:
+        if self.tap is not None:
+            self.tap.hang_up(session)
+
+    @cython.cfunc
+    @cython.nogil
     def _read_command(self, session: cython.pointer[Session], line: Octets) -> cython.bint:
         while u8(line, 0) >= 0xF0:  # Telnet's signals come before ABOR
             line = after(line, 1)
@@ -80,6 +90,10 @@ class Ftp(LineParser):
         elif is_among(verb, "pass"):
             keep(session.scratch + 1, argument)
             control.has_password = True
+        elif self.tap is not None and is_among(verb, "port|eprt"):
+            self.tap.announce(session, argument)
+        elif self.tap is not None:
+            self.tap.send(session, FIELD, 0, verb, argument)
         control.awaits_greeting = is_among(verb, "rein|host")
         row = add_row(self.rows, session)
         expect(session, 0, row)
@@ -116,6 +130,10 @@ class Ftp(LineParser):
             row = _answered_row(session, code)
             self.rows.number(row, "reply_code", code)
             self.rows.text(row, "reply_msg", first(after(line, 4), 256))
+        if self.tap is not None and code in (227, 229):
+            self.tap.announce(session, after(line, 4))
+        elif self.tap is not None:
+            self.tap.send(session, FIELD, code, line, nothing())
         return True
 
 

@@ -5,6 +5,7 @@ https://www.rfc-editor.org/rfc/rfc9112
 
 import cython
 from cython.cimports.forensic.capture.flow import Flow, add_service
+from cython.cimports.forensic.capture.memory import drop_front
 from cython.cimports.forensic.capture.parser import (
     CLIENT,
     SERVER,
@@ -29,10 +30,13 @@ from cython.cimports.forensic.capture.wire import (
     first,
     leading_number,
     literal,
+    nothing,
     part,
     starts_with,
+    starts_with_nocase,
     trimmed,
 )
+from cython.cimports.forensic.protocols.contents.tap import BEGIN, CONTENT, END, FIELD, Tap, is_drained
 from cython.cimports.forensic.protocols.file_types import mime_type
 from cython.cimports.forensic.protocols.http import (
     BODY,
@@ -56,8 +60,11 @@ _MOST_HEADERS = cython.declare(Int, 256)
 class Http(Parser):
     fields: HttpFields
     rows: Rows
+    tap: Tap
 
-    def __init__(self) -> None:
+    def __init__(self, tap: Tap | None = None) -> None:
+        """Bodies go to the tap, if there is one, in place of the table."""
+        self.tap = tap
         self.fields = HttpFields()
         self.rows = self.fields.rows
         self.tables = [self.rows]
@@ -74,7 +81,7 @@ class Http(Parser):
     def feed(self, session: cython.pointer[Session], data: Octets) -> Int:
         message = _message(session)
         if message.phase in (BODY, CHUNK):
-            return self._read_body(session, data)
+            return self._read_body(session, data) if self.tap is None else self._pass_body(session, data)
         size = find(data, ord("\n")) + 1
         if not size:
             return 0
@@ -89,6 +96,8 @@ class Http(Parser):
         elif line.size:
             message.length = leading_number(line, 16)
             message.phase = CHUNK if message.length > 0 else TRAILERS if message.length == 0 else START
+            if self.tap is not None and message.length <= 0:
+                self.tap.signal(session, END, message.length == 0)
             if message.length < 0:
                 return -1
         return size
@@ -103,7 +112,25 @@ class Http(Parser):
             self._read_header(session, trimmed(unread))
         elif message.phase in (BODY, CHUNK):
             self._keep_body(session, unread, unread.size)
+        if self.tap is not None:
+            self.tap.signal(session, END, message.phase == BODY and message.length < 0 and is_drained(session))
         message.phase = START
+
+    @cython.cfunc
+    @cython.nogil
+    def resumes(self, session: cython.pointer[Session], data: Octets) -> cython.bint:
+        if self.stream_role(session.flow, data) == STRANGER:
+            return False
+        if not session.from_client:
+            # Replies may be lost, and this one is most likely to the latest request.
+            drop_front(cython.address(session.awaited), session.awaited.size - 2 * cython.sizeof(Int))
+        return True
+
+    @cython.cfunc
+    @cython.nogil
+    def close(self, session: cython.pointer[Session]) -> cython.void:
+        if self.tap is not None:
+            self.tap.hang_up(session)
 
     @cython.cfunc
     @cython.nogil
@@ -156,6 +183,8 @@ class Http(Parser):
             message.chunked = find_nocase(value, "chunked") >= 0
         elif equals_nocase(name, "content-encoding"):
             message.encoded = not equals_nocase(value, "identity")
+        if self.tap is not None and starts_with_nocase(name, "content-"):
+            self.tap.send(session, FIELD, 0, first(line, _KEPT_BODY), nothing())
         message.header_count += 1
         if not session.from_client:
             self.fields.reply_header(message.row, name, value)
@@ -174,6 +203,33 @@ class Http(Parser):
             if code < 200 or code in (204, 304) or equals_nocase(method, "head"):
                 message.length, message.chunked = 0, False
         message.phase = CHUNK_SIZE if message.chunked else BODY if message.length else START
+        if self.tap is not None:
+            self._announce_body(session)
+
+    @cython.cfunc
+    @cython.nogil
+    def _announce_body(self, session: cython.pointer[Session]) -> cython.void:
+        message = _message(session)
+        if message.phase == START:
+            self.tap.signal(session, END, True)
+            return
+        status: Int = 0 if session.from_client else self.rows.number_at(message.row, "status_code")
+        host, target = self.rows.text_at(message.row, "host"), self.rows.text_at(message.row, "raw_uri")
+        self.tap.send(session, BEGIN, status, host, target)
+
+    @cython.cfunc
+    @cython.nogil
+    def _pass_body(self, session: cython.pointer[Session], data: Octets) -> Int:
+        message = _message(session)
+        if message.length >= 0:
+            data = first(data, message.length)
+            message.length -= data.size
+        self.tap.send(session, CONTENT, 0, data, nothing())
+        if not message.length:
+            message.phase = CHUNK_SIZE if message.phase == CHUNK else START
+        if message.phase == START:
+            self.tap.signal(session, END, True)
+        return data.size
 
     @cython.cfunc
     @cython.nogil

@@ -23,3 +23,4 @@ ctypedef struct Mail:
     bint is_open  # `row` is a message that has not been sent yet
     bint is_chunked
     bint is_past_headers
+    bint is_last_chunk

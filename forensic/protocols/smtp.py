@@ -20,11 +20,13 @@ from cython.cimports.forensic.capture.wire import (
     first,
     leading_number,
     literal,
+    nothing,
     starts_with,
     starts_with_nocase,
     trimmed,
     u8,
 )
+from cython.cimports.forensic.protocols.contents.tap import CONTENT, END, GAP, Tap
 from cython.cimports.forensic.protocols.lines import (
     LineParser,
     confirm,
@@ -60,8 +62,10 @@ from forensic.tables.schemas.dialogues import SMTP
 @cython.cclass
 class Smtp(LineParser):
     rows: Rows
+    tap: Tap
 
-    def __init__(self) -> None:
+    def __init__(self, tap: Tap | None = None) -> None:
+        self.tap = tap
         self.rows = Rows(SMTP)
         self.tables = [self.rows]
 
@@ -80,19 +84,45 @@ class Smtp(LineParser):
     def feed(self, session: cython.pointer[Session], data: Octets) -> Int:
         mail = _mail(session)
         if not (session.from_client and mail.chunk):
+            if self.tap is not None and session.from_client and mail.section != COMMANDS:
+                return self._pass_line(session, data)
             return LineParser.feed(self, session, data)
-        used = mail.chunk
+        used: Int = mail.chunk if self.tap is None else min(mail.chunk, data.size)
         if mail.section == HEADERS and (data.size < mail.chunk or find(first(data, mail.chunk), ord("\n")) >= 0):
             used = LineParser.feed(self, session, first(data, mail.chunk))
         mail.chunk -= used
         if not mail.chunk:
             mail.section, mail.is_past_headers = COMMANDS, mail.section == BODY
+        if self.tap is not None and used:
+            self.tap.send(session, CONTENT, 0, first(data, used), nothing())
+            if mail.is_last_chunk and not mail.chunk:
+                self.tap.signal(session, END, True)
         return used
+
+    @cython.cfunc
+    @cython.nogil
+    def _pass_line(self, session: cython.pointer[Session], data: Octets) -> Int:
+        mail = _mail(session)
+        is_stuffed: cython.bint = starts_with(data, ".") and not mail.lines.overlong[1]
+        used = LineParser.feed(self, session, data)
+        if mail.section == COMMANDS:
+            self.tap.signal(session, END, True)
+        elif used:
+            self.tap.send(session, CONTENT, 0, after(first(data, used), is_stuffed), nothing())
+        return used
+
+    @cython.cfunc
+    @cython.nogil
+    def close(self, session: cython.pointer[Session]) -> cython.void:
+        if self.tap is not None:
+            self.tap.hang_up(session)
 
     @cython.cfunc
     @cython.nogil
     def interrupt(self, session: cython.pointer[Session], unread: Octets) -> cython.void:
         LineParser.interrupt(self, session, unread)
+        if self.tap is not None and session.from_client:
+            self.tap.signal(session, GAP, 0)
         _mail(session).chunk = session.awaited.size = 0
 
     @cython.cfunc
@@ -133,6 +163,9 @@ class Smtp(LineParser):
         if not mail.is_open or is_among(verb, "mail"):
             self._begin_row(session)
             mail.is_open, mail.is_past_headers = True, False
+            if self.tap is not None:
+                self.tap.signal(session, END, False)
+        mail.is_last_chunk = is_among(verb, "bdat") and is_among(other_words(argument), "last")
         if is_among(verb, "mail"):
             self.rows.text(mail.row, "mailfrom", _mailbox(argument))
         elif is_among(verb, "rcpt"):
@@ -143,6 +176,8 @@ class Smtp(LineParser):
         elif leading_number(argument, 10) > 0:
             mail.chunk, mail.is_chunked = leading_number(argument, 10), True
             mail.section = BODY if mail.is_past_headers else HEADERS
+        elif self.tap is not None and mail.is_last_chunk:
+            self.tap.signal(session, END, True)
         return ENVELOPE
 
     @cython.cfunc

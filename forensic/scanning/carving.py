@@ -16,13 +16,14 @@ from forensic.capture.picking import Picker
 from forensic.errors import InputError
 from forensic.inputs import Progress
 from forensic.inputs.frames import FrameIndex, index_frames
-from forensic.inputs.reading import captures_among, read_case
-from forensic.inputs.rereading import packets_in
+from forensic.inputs.reading import captures_among
+from forensic.inputs.rereading import rereadable, sources_of_packets
 from forensic.inputs.sources import Source
 from forensic.scanning.detectors import Detectors
 from forensic.scanning.evidence_frames import EvidenceFrames, with_fragments
 from forensic.scanning.one_node import report_on_one
 from forensic.scanning.options import ScanOptions
+from forensic.scanning.reading import read_for_scan
 from forensic.triage.report import CaptureSummary, Node
 
 
@@ -38,11 +39,10 @@ def carve(
 ) -> Carving:
     """The frames behind its findings, and with `everything` also all others that it sent or received."""
     detectors = Detectors(options)
-    with packets_in(inputs, "carve") as sources:
+    sources = sources_of_packets(inputs, "carve")
+    with rereadable(sources):
         captures = captures_among(sources)
-        case = read_case(
-            inputs, use_zeek=options.use_zeek, zeek_scripts=options.zeek_scripts, progress=progress, sources=sources
-        )
+        case = read_for_scan(inputs, options, lambda: detectors.wants_files, progress, sources)
         facts = detectors.facts_of(case)
         report, node = report_on_one(typed, detectors, facts)
         if not node.evidence and not everything:

@@ -39,6 +39,10 @@ class Detectors:
     def provenance(self) -> Provenance:
         return provenance_of(self.options)
 
+    @property
+    def wants_files(self) -> bool:
+        return bool(self._indicators and len(self._indicators.hashes))
+
     def facts_of(self, case: Case) -> Facts:
         case = narrowed(case, self.options.since, self.options.until)
         return Facts(case, self.options.local_networks or PRIVATE_NETWORKS)

@@ -9,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from forensic.inputs import Progress, read_case
+from forensic.inputs import Progress
 from forensic.scanning.options import NO_EXTRAS, Extras, ScanOptions
+from forensic.scanning.reading import read_for_scan
 
 if TYPE_CHECKING:
     from forensic.scanning.detectors import Detectors
@@ -35,13 +36,7 @@ def prepare(inputs: Sequence[Path], options: ScanOptions, progress: Progress | N
             if progress:
                 progress(done, total)
 
-        case = read_case(
-            inputs,
-            use_zeek=options.use_zeek,
-            zeek_scripts=options.zeek_scripts,
-            hashing=options.hash_inputs,
-            progress=after_batch,
-        )
+        case = read_for_scan(inputs, options, lambda: loading.result().wants_files, after_batch)
         return case, loading.result()
 
 

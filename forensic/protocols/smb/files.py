@@ -38,6 +38,7 @@ class File:
     share = cython.declare(Share, visibility="readonly")
     name = cython.declare(bytes, visibility="public")
     calls = cython.declare(object, visibility="public")  # a pipe's DCE-RPC association
+    size = cython.declare(Int, visibility="public")  # when it was opened or resized; -1 if that was not seen
     open_row: Int
     write_row: Int
     may_change: cython.bint
@@ -54,8 +55,11 @@ class Files:
     _handles: Pending[File]
     _unanswered_share: Share | None
     _unanswered_file: File | None
+    _keeps_readers: cython.bint
 
-    def __init__(self, relay: Relay) -> None:
+    def __init__(self, relay: Relay, keeps_readers: bool) -> None:
+        """A scan has no use for the handle of a file that can only be read."""
+        self._keeps_readers = keeps_readers
         self._mappings, self._rows = relay.tables["smb_mapping"], relay.tables["smb_files"]
         self._shares, self._connecting, self._handles = Pending(), Pending(), Pending()
         self._opening = {}
@@ -83,7 +87,9 @@ class Files:
 
     def created(self, message: Message) -> None:
         response = view_of(message.data)
-        self.opened(le64(response, 24), None if le32(response, 8) else as_bytes(part(response, 128, 16)))
+        self.opened(
+            le64(response, 24), None if le32(response, 8) else as_bytes(part(response, 128, 16)), le64(response, 112)
+        )
 
     @cython.ccall
     def open(
@@ -103,7 +109,7 @@ class Files:
         return None
 
     @cython.ccall
-    def opened(self, ticket: object, handle: object) -> object:
+    def opened(self, ticket: object, handle: object, size: Int) -> object:
         """A refusal has no handle."""
         file: File | None = self._opening.pop(ticket, None)
         if file is None:
@@ -111,7 +117,8 @@ class Files:
         if file is self._unanswered_file:
             self._unanswered_file = None
         self._rows.number(file.open_row, "success", handle is not None)
-        if handle is not None and file.may_change:
+        file.size = size if handle is not None else -1
+        if handle is not None and (file.may_change or self._keeps_readers):
             self._handles.add(handle, file)
         elif self._handles and handle in self._handles:
             del self._handles[handle]
@@ -127,7 +134,7 @@ class Files:
             file.share, self._unanswered_share = self._unanswered_share or Share(), None
             self._shares.add(message.tag, file.share)
         file.name = None if name is None else name or b"<share_root>"
-        file.write_row = -1
+        file.write_row = file.size = -1
         return file
 
     def find(self, message: Message, handle: bytes | int) -> File:

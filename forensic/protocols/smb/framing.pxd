@@ -5,7 +5,7 @@ cdef enum:
 
 # In the order of `Smb.handlers`.
 cdef enum Kind:
-    CREATE_REQUEST, CREATE_RESPONSE, NTLM_TOKEN, SMB2_MESSAGE, SMB1_MESSAGE
+    CREATE_REQUEST, CREATE_RESPONSE, NTLM_TOKEN, SMB2_MESSAGE, SMB1_MESSAGE, LOST_PLACE, HANG_UP
 
 ctypedef struct Framing:
     Int remaining[2]  # of the transport frame, from the server and from the client

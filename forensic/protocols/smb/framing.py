@@ -1,10 +1,13 @@
-"""Recognise SMB, walk its compounds, and pass on the messages that matter. File data and listings are skipped.
+"""Recognise SMB, walk its compounds, and pass on the messages that matter. A scan skips file data and listings.
 
 https://learn.microsoft.com/openspecs/windows_protocols/ms-smb2, 2.2, and ms-cifs, 2.2
 """
 
+from collections.abc import Callable
+
 import cython
 from cython.cimports.forensic.capture.flow import Flow, add_service
+from cython.cimports.forensic.capture.memory import append, contents, release
 from cython.cimports.forensic.capture.parser import CLIENT, EITHER, SERVER, STRANGER, Role, Session, claim, expect
 from cython.cimports.forensic.capture.relay import Framer, Relay, framing_state
 from cython.cimports.forensic.capture.wire import (
@@ -26,6 +29,8 @@ from cython.cimports.forensic.protocols.rpc.header import fragment_size
 from cython.cimports.forensic.protocols.smb.framing import (
     CREATE_REQUEST,
     CREATE_RESPONSE,
+    HANG_UP,
+    LOST_PLACE,
     NTLM_TOKEN,
     PIPE_TREES,
     SMB1_MESSAGE,
@@ -36,6 +41,7 @@ from cython.cimports.forensic.protocols.smb.framing import (
 from forensic.capture.relay import Handlers
 from forensic.protocols.smb import codes
 from forensic.tables.columns import Table
+from forensic.tables.schemas.contents import FILES
 from forensic.tables.schemas.windows import DCE_RPC, NTLM, SMB_FILES, SMB_MAPPING
 
 _SMB1 = cython.declare(Int, 0xFF)
@@ -50,6 +56,7 @@ _WRITE_START = cython.declare(Int, 4400)  # enough for a DCE-RPC fragment, shoul
 _SESSION_SETUP = cython.declare(Int, codes.SESSION_SETUP)
 _TREE_CONNECT = cython.declare(Int, codes.TREE_CONNECT)
 _CREATE = cython.declare(Int, codes.CREATE)
+_CLOSE = cython.declare(Int, codes.CLOSE)
 _READ = cython.declare(Int, codes.READ)
 _WRITE = cython.declare(Int, codes.WRITE)
 _IOCTL = cython.declare(Int, codes.IOCTL)
@@ -63,6 +70,7 @@ _OPEN_ANDX = cython.declare(Int, codes.OPEN_ANDX)
 _READ_ANDX = cython.declare(Int, codes.READ_ANDX)
 _WRITE_ANDX = cython.declare(Int, codes.WRITE_ANDX)
 _TRANSACTION = cython.declare(Int, codes.TRANSACTION)
+_SMB1_CLOSE = cython.declare(Int, codes.SMB1_CLOSE)
 _DELETE = cython.declare(Int, codes.DELETE)
 _RENAME = cython.declare(Int, codes.RENAME)
 
@@ -221,6 +229,75 @@ class Smb(Framer):
         if _command(message) == _SESSION_SETUP_ANDX:
             ntlm_token(session, message)
         self.forward(session, SMB2_MESSAGE if u8(message, 0) == _SMB2 else SMB1_MESSAGE, tree, message, nothing())
+
+
+@cython.cclass
+class SmbWithFiles(Smb):
+    """It also passes on every read, write, resizing and close, each of them whole."""
+
+    _store: object
+
+    def __init__(self, store: Callable[..., object]) -> None:
+        super().__init__()
+        self._store = store
+
+    def fills(self) -> tuple[Table, ...]:
+        return *Smb.fills(self), FILES
+
+    def handlers(self, relay: Relay) -> Handlers:
+        from forensic.protocols.smb.connection import handlers
+        from forensic.protocols.smb.contents import Contents
+
+        return handlers(relay, Contents(relay.shared(self._store)))
+
+    @cython.cfunc
+    @cython.nogil
+    def feed(self, session: cython.pointer[Session], data: Octets) -> Int:
+        # A read or a write can be far longer than what a stream holds back for a parser.
+        gathered = session.scratch + session.from_client
+        size = self.measure(session, contents(gathered) if gathered.size else data)
+        if not gathered.size and (size <= 0 or not _is_about_content(session, data)):
+            return Smb.feed(self, session, data)
+        fresh = first(data, size - gathered.size)
+        append(gathered, fresh)
+        if gathered.size == size:
+            self._pass_gathered(session)
+            _framing(session).remaining[session.from_client] -= size
+        return fresh.size
+
+    @cython.cfunc
+    @cython.nogil
+    def interrupt(self, session: cython.pointer[Session], unread: Octets) -> cython.void:
+        if session.scratch[session.from_client].size:
+            self._pass_gathered(session)
+        Smb.interrupt(self, session, unread)
+        self.forward(session, LOST_PLACE, 0, nothing(), nothing())
+
+    @cython.cfunc
+    @cython.nogil
+    def close(self, session: cython.pointer[Session]) -> cython.void:
+        self.forward(session, HANG_UP, 0, nothing(), nothing())
+        Smb.close(self, session)
+
+    @cython.cfunc
+    @cython.nogil
+    def _pass_gathered(self, session: cython.pointer[Session]) -> cython.void:
+        message = contents(session.scratch + session.from_client)
+        if not _is_response(message):
+            _framing(session).tree = _tree(session, message)
+        if u8(message, 0) == _SMB1 or le32(message, 8) != _STATUS_PENDING or not _is_response(message):
+            self._pass_on(session, message, _tree(session, message))
+        release(session.scratch + session.from_client)
+
+
+@cython.cfunc
+@cython.nogil
+def _is_about_content(session: cython.pointer[Session], message: Octets) -> cython.bint:
+    if not _framing(session).remaining[session.from_client] or u8(message, 0) not in (_SMB1, _SMB2):
+        return False
+    if _command(message) in (_WRITE, _WRITE_ANDX, _SET_INFO):
+        return not _is_response(message)
+    return _command(message) in (_READ, _READ_ANDX, _CLOSE, _SMB1_CLOSE)
 
 
 @cython.cfunc

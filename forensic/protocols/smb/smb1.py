@@ -48,25 +48,39 @@ class NtCreate(LittleEndian):
 
 
 class NtCreateResponse(LittleEndian):
-    __hdr__ = (("handle", "5xH", 0),)
+    __hdr__ = (("handle", "5xH", 0), ("size", "48xq", 0))
 
 
 class Open(LittleEndian):
     __hdr__ = (("mode", "6xH", 0),)
 
 
-class Handle(LittleEndian):
-    """A read request, or the response to an open."""
-
-    __hdr__ = (("handle", "4xH", 0),)
+class OpenResponse(LittleEndian):
+    __hdr__ = (("handle", "4xH", 0), ("size", "6xI", 0))
 
 
-class Write(LittleEndian):
-    __hdr__ = (("handle", "4xH", 0), ("offset", "I", 0), ("size", "10xH", 0), ("at", "H", 0))
+class Close(LittleEndian):
+    __hdr__ = (("handle", "H", 0),)
 
 
-class ReadResponse(LittleEndian):
-    __hdr__ = (("size", "10xH", 0), ("at", "H", 0))
+class Read(LittleEndian):
+    """Here and in a write, the upper half of the offset may follow."""
+
+    __hdr__ = (("handle", "4xH", 0), ("offset", "I10x", 0))
+
+
+class Large(LittleEndian):
+    @property
+    def size(self) -> int:
+        return self.size_high << 16 | self.size_low
+
+
+class Write(Large):
+    __hdr__ = (("handle", "4xH", 0), ("offset", "I", 0), ("size_high", "8xH", 0), ("size_low", "H", 0), ("at", "H", 0))
+
+
+class ReadResponse(Large):
+    __hdr__ = (("size_low", "10xH", 0), ("at", "H", 0), ("size_high", "H", 0))
 
 
 class PipeTransaction(LittleEndian):
@@ -98,6 +112,10 @@ class Block:
             raw = self._data[self.at :].partition(b"\0")[0]
         self.at += len(raw) + 1 + self._is_wide
         return windows_text(raw, self._is_wide)
+
+
+def _offset(request: Read | Write) -> int:
+    return int.from_bytes(request.data[:4], "little") << 32 | request.offset
 
 
 @dataclass
@@ -138,9 +156,12 @@ class Smb1:
                 self.files.open(message, header.mid, block.string(), access, 1, 0)
             case codes.WRITE_ANDX:
                 write = Write(block.words)
-                self.pipes.write(message, write.handle, write.offset, buffer_of(message, write))
+                self.pipes.write(message, write.handle, _offset(write), buffer_of(message, write))
             case codes.READ_ANDX if header.cmd + codes.SMB1 != codes.OPEN_ANDX:
-                self.pipes.ask(message, header.mid, Handle(block.words).handle)
+                read = Read(block.words)
+                self.pipes.read(message, header.mid, read.handle, _offset(read))
+            case codes.SMB1_CLOSE:
+                self.pipes.close(message, header.mid, Close(block.words).handle)
             case codes.TRANSACTION if len(block.words) == PipeTransaction.__hdr_len__:
                 transaction = PipeTransaction(block.words)
                 if transaction.function == _TRANSACT_PIPE:
@@ -160,10 +181,13 @@ class Smb1:
             case codes.TREE_CONNECT_ANDX:
                 kind = _SHARE_TYPES.get(message.data[block.at : block.at + 3], "DISK")
                 self.files.connected(message, header.mid, kind if block.words else None)
-            case codes.NT_CREATE_ANDX:
-                self.files.opened(header.mid, NtCreateResponse(block.words).handle if block.words else None)
-            case codes.OPEN_ANDX:
-                self.files.opened(header.mid, Handle(block.words).handle if block.words else None)
+            case codes.NT_CREATE_ANDX | codes.OPEN_ANDX if block.words:
+                opened = (OpenResponse if block.command == codes.OPEN_ANDX else NtCreateResponse)(block.words)
+                self.files.opened(header.mid, opened.handle, opened.size)
+            case codes.NT_CREATE_ANDX | codes.OPEN_ANDX:
+                self.files.opened(header.mid, None, 0)
+            case codes.SMB1_CLOSE:
+                self.pipes.closed(header.mid)
             case codes.READ_ANDX if block.words:
                 self.pipes.answer(message, header.mid, buffer_of(message, ReadResponse(block.words)))
             case codes.TRANSACTION if block.words:

@@ -17,6 +17,9 @@ from forensic.protocols.wide_text import windows_text
 _SHARE_TYPES = {b"\x01": "DISK", b"\x02": "PIPE", b"\x03": "PRINT"}
 _MORE_TO_READ = 0x80000005
 _RENAMING = (10, 65)
+_DELETING = (13, 64)
+_RESIZING = 20
+_ABOUT_FILE = 1
 
 
 class LittleEndian(dpkt.Packet):
@@ -37,6 +40,10 @@ class Transfer(LittleEndian):
     __hdr__ = (("at", "2xH", 0), ("size", "I", 0), ("offset", "Q", 0), ("handle", "16s", b""))
 
 
+class Close(LittleEndian):
+    __hdr__ = (("handle", "8x16s", b""),)
+
+
 class ReadResponse(LittleEndian):
     __hdr__ = (("at", "2xBx", 0), ("size", "I", 0))
 
@@ -50,7 +57,7 @@ class IoctlResponse(LittleEndian):
 
 
 class SetInfo(LittleEndian):
-    __hdr__ = (("kind", "3xB", 0), ("size", "I", 0), ("at", "H6x", 0), ("handle", "16s", b""))
+    __hdr__ = (("subject", "2xB", 0), ("kind", "B", 0), ("size", "I", 0), ("at", "H6x", 0), ("handle", "16s", b""))
 
 
 class Rename(LittleEndian):
@@ -79,7 +86,10 @@ class Smb2:
                 write = Transfer(header.data)
                 self.pipes.write(message, write.handle, write.offset, buffer_of(message, write))
             case codes.READ:
-                self.pipes.ask(message, header.ticket, Transfer(header.data).handle)
+                read = Transfer(header.data)
+                self.pipes.read(message, header.ticket, read.handle, read.offset)
+            case codes.CLOSE:
+                self.pipes.close(message, header.ticket, Close(header.data).handle)
             case codes.IOCTL:
                 ioctl = Ioctl(header.data)
                 self.pipes.ask(message, header.ticket, ioctl.handle, buffer_of(message, ioctl))
@@ -91,14 +101,20 @@ class Smb2:
             self.login.decide(message, not header.status)
         elif header.command == codes.TREE_CONNECT:
             self.files.connected(message, header.ticket, None if header.status else _SHARE_TYPES.get(header.data[2:3]))
+        elif header.command == codes.CLOSE:
+            self.pipes.closed(header.ticket)
         elif header.status in (0, _MORE_TO_READ) and not header.data.startswith(b"\x09"):  # the error's layout
             fields = ReadResponse(header.data) if header.command == codes.READ else IoctlResponse(header.data)
             self.pipes.answer(message, header.ticket, buffer_of(message, fields))
 
     def _set_info(self, message: Message, request: SetInfo) -> None:
+        if request.subject != _ABOUT_FILE:
+            return
         file, info = self.files.find(message, request.handle), buffer_of(message, request)
         if request.kind in _RENAMING:
             rename = Rename(info)
             self.files.rename(message, file, windows_text(rename.data[: rename.size]))
-        elif int.from_bytes(info[:1]) & 1:
+        elif request.kind == _RESIZING and self.pipes.contents:
+            self.pipes.contents.resize(file, int.from_bytes(info[:8], "little"))
+        elif request.kind in _DELETING and int.from_bytes(info[:1]) & 1:
             self.files.log(message, b"SMB::FILE_DELETE", file)

@@ -1,7 +1,7 @@
 """Every table that an input can fill. Names follow Zeek's logs where Zeek has the log."""
 
 from forensic.tables.columns import Table
-from forensic.tables.schemas import dialogues, encryption, flows, industrial, mesh, naming, web, windows
+from forensic.tables.schemas import contents, dialogues, encryption, flows, industrial, mesh, naming, web, windows
 
 TABLES: dict[str, Table] = {
     table.name: table
@@ -34,5 +34,6 @@ TABLES: dict[str, Table] = {
         mesh.RADIO,
         mesh.FORWARDING,
         mesh.ROUTING,
+        contents.FILES,
     )
 }

@@ -1,0 +1,99 @@
+"""Find the parts of a MIME message or a form upload, without holding it in memory.
+
+RFC 2046, RFC 2231 and RFC 2047 (names), RFC 7578 (forms).
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from email.errors import HeaderParseError
+from email.header import decode_header, make_header
+from email.message import Message as Headers
+from email.parser import HeaderParser
+
+from forensic.protocols.contents.decoding import transfer_decoded
+from forensic.protocols.contents.spool import BLOCK_SIZE, Spool
+
+_DEEPEST = 16
+_BLANK_LINE = re.compile(rb"(?:\A|\n)\r?\n")
+_AFTER_BOUNDARY = re.compile(rb"(--)|[ \t]*\r?\n")
+# What the standard library raises on a parameter whose character set or numbering is nonsense.
+_BAD_PARAMETER = (HeaderParseError, LookupError, TypeError, ValueError)
+
+
+@dataclass(frozen=True)
+class Part:
+    spool: Spool
+    headers: Headers
+    start: int
+    end: int
+    is_ended: bool  # by a boundary, or by the sound end of what holds it
+
+    @property
+    def coding(self) -> str:
+        return self.headers.get("content-transfer-encoding", "").strip().lower()
+
+    @property
+    def content(self) -> Iterable[bytes]:
+        return transfer_decoded(self.spool.blocks(self.start, self.end), self.coding)
+
+
+def headers_of(lines: bytes) -> Headers:
+    return HeaderParser().parsestr(lines.decode(errors="backslashreplace"))
+
+
+def name_in(headers: Headers) -> bytes | None:
+    try:
+        name = headers.get_filename()
+    except _BAD_PARAMETER:
+        return headers.get("content-disposition", "?").encode()
+    with suppress(*_BAD_PARAMETER):
+        name = str(make_header(decode_header(name))) if name and "=?" in name else name
+    return None if name is None else name.encode(errors="backslashreplace")
+
+
+def entity(spool: Spool, start: int, end: int, is_ended: bool) -> Part:
+    """The headers that stand at `start`, and the body after them."""
+    head = spool.read(start, min(end, start + BLOCK_SIZE))
+    size = blank.end() if (blank := _BLANK_LINE.search(head)) else len(head)
+    return Part(spool, headers_of(head[:size]), start + size, end, is_ended)
+
+
+def leaves(part: Part, depth: int = 0) -> Iterator[Part]:
+    """The parts that hold no others. One that claims to and does not is given whole."""
+    inner: Iterable[Part] = ()
+    if depth < _DEEPEST and part.headers.get_content_maintype() == "multipart":
+        inner = _split(part)
+    elif depth < _DEEPEST and part.headers.get_content_type() == "message/rfc822" and part.coding != "base64":
+        inner = [entity(part.spool, part.start, part.end, part.is_ended)]
+    is_leaf = True
+    for each in inner:
+        is_leaf = False
+        yield from leaves(each, depth + 1)
+    if is_leaf:
+        yield part
+
+
+def _split(whole: Part) -> Iterator[Part]:
+    try:
+        boundary = whole.headers.get_boundary()
+    except _BAD_PARAMETER:
+        return
+    if not boundary:
+        return
+    spool, mark = whole.spool, b"--" + boundary.encode(errors="backslashreplace")
+    begun, at = None, whole.start
+    while (found := spool.find(mark, at, whole.end)) >= 0:
+        at = found + len(mark)
+        before = spool.read(max(whole.start, found - 2), found)
+        after = _AFTER_BOUNDARY.match(spool.read(at, min(whole.end, at + 80)))
+        if not after or before[-1:] not in (b"", b"\n"):
+            continue
+        if begun is not None:
+            yield entity(spool, begun, max(begun, found - (2 if before == b"\r\n" else 1)), True)
+        if after[1]:
+            return
+        begun = at = at + after.end()
+    if begun is not None:
+        yield entity(spool, begun, whole.end, False)

@@ -1,0 +1,53 @@
+"""Save the table of the files in a capture, and on request the files themselves."""
+
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from forensic.errors import InputError
+from forensic.inputs import Progress
+from forensic.inputs.contents import read_files, with_files
+from forensic.inputs.reading import captures_among
+from forensic.inputs.rereading import sources_of_packets
+from forensic.tables.case import Case
+from forensic.tables.manifest import Format, read_manifest
+from forensic.tables.masking import masked
+from forensic.tables.schemas.contents import FILES
+from forensic.tables.storage import is_case, save_case
+
+SHELF = "files"
+
+
+def extract(inputs: Sequence[Path], folder: Path, form: Format, progress: Progress, *, keep: bool) -> Case:
+    """The folder becomes a case with that one table. Kept files go into `files/` there, once all are whole."""
+    captures = captures_among(sources_of_packets(inputs, "extract"))
+    _check_folder(folder, inputs, keep)
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".sshids-", dir=folder) as staging:
+            found = read_files(captures, progress, Path(staging), keep=keep)
+            case = with_files(Case({}, found.health), found)
+            case = Case({"files": masked(case.tables["files"], FILES)}, case.health)
+            save_case(case, folder, form, inputs=inputs)
+            if keep:
+                (folder / SHELF).mkdir(exist_ok=True)
+                for name in case.tables["files"]["sha256"].unique():
+                    Path(staging, name).replace(folder / SHELF / name)
+    finally:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()  # only if nothing came of it
+    return case
+
+
+def _check_folder(folder: Path, inputs: Sequence[Path], keep: bool) -> None:
+    """Before the work starts."""
+    for needed in (folder, folder / SHELF) if keep else (folder,):
+        if needed.exists() and not needed.is_dir():
+            raise InputError(f"{needed} is a file, and a folder is needed there")
+    if any(path.is_dir() and folder.resolve().is_relative_to(path.resolve()) for path in inputs):
+        raise InputError(f"{folder} is inside an input folder; choose another")
+    if is_case(folder) and set(read_manifest(folder).tables) != {"files"}:
+        raise InputError(f"{folder} holds a saved case, which will not be overwritten; choose another folder")
