@@ -18,7 +18,6 @@ from forensic.scanning.detectors import Detectors
 from forensic.scanning.reading import read_for_scan
 from forensic.tables.manifest import digest
 
-
 _MOST_CAPTURES = 1000
 _MOST_LABELS = 200_000
 

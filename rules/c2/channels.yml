@@ -108,3 +108,33 @@ sshids:
   examples:
     match: {nameless_tls: true, self_signed: true, outbound: true, unusual_peers: 0, id.resp_p: 443}
     no_match: {nameless_tls: false, self_signed: true, outbound: true, unusual_peers: 0, id.resp_p: 443}
+---
+title: Self-signed server, called with no name by a client that is no browser
+name: anonymous-server
+logsource: {product: sshids, service: channel}
+detection:
+  anonymous: {nameless_tls: true, self_signed: true, alpn: false, server_name: null}
+  unusual: {outbound: true, unusual_peers|lte: 8}
+  condition: anonymous and unusual
+---
+title: Working through a list of self-signed servers
+id: d0fd741b-f4c1-4933-9366-5dc989bd3036
+name: controller-list
+author: sshids
+description: One such server is an appliance. Banking trojans carry the addresses of several, and try them in turn.
+level: high
+tags: [attack.command-and-control, attack.t1008, attack.t1573]
+falsepositives: [A monitor of remote appliances]
+correlation:
+  type: value_count
+  rules: [anonymous-server]
+  group-by: [id.orig_h]
+  timespan: 1h
+  condition: {field: id.resp_h, gte: 3}
+sshids:
+  behaviour: odd-channel
+  summary: Used TLS with no name to {distinct:id.resp_h|self-signed server}, such as {list:id.resp_h}
+  examples:
+    match: &several {repeat: 3, nameless_tls: true, self_signed: true, alpn: false, outbound: true, unusual_peers: 2,
+                     id.resp_h: '203.0.113.{n}'}
+    no_match: {<<: *several, id.resp_h: 203.0.113.9}

@@ -8,7 +8,8 @@ tags: [attack.command-and-control, attack.t1071.001]
 falsepositives: [An application that reports to its vendor by address, or under a browser's name]
 logsource: {product: zeek, service: http}
 detection:
-  post: {method: POST, referrer: null, local_resp: false, request_body_len|gt: 0}
+  post: {method: POST, referrer: null, request_body_len|gt: 0}
+  outside: {local_resp: false}
   posing: {poses_as_browser: true}
   to_address: {by_address: true}
   cheap_name: {host|endswith: [.top, .xyz, .tk, .ml, .ga, .cf, .gq, .pw, .su, .icu, .cyou, .duckdns.org, .ddns.net]}
@@ -17,9 +18,9 @@ detection:
   opaque: {opaque_body: true}
   certificate_status: {content_type|contains: ocsp}
   condition: >-
-    post and not certificate_status
-    and ((to_address or cheap_name) and script or cheap_name and posing
-    or posing and (to_address or script) and (antique or opaque))
+    post and not certificate_status and (posing and script and opaque or outside and (
+    (to_address or cheap_name) and script or cheap_name and posing
+    or posing and (to_address or script) and (antique or opaque)))
 sshids:
   behaviour: c2-http
   summary: Posted {sum:request_body_len|byte} in {events|request} that no page led to, first to {url} as {user_agent}
@@ -73,7 +74,8 @@ detection:
     - host|endswith: [.top, .xyz, .tk, .ml, .ga, .cf, .gq, .pw, .su, .icu, .cyou, .duckdns.org, .ddns.net]
   disguised: [{resp_content_type|startswith: image/}, {uri_extension: [jpg, jpeg, png, gif, ico, css, pdf]}]
   update_cache: {user_agent|startswith: [Microsoft-Delivery-Optimization, Windows-Update-Agent, Microsoft BITS]}
-  condition: outside and program and (from_nowhere and not update_cache or disguised)
+  script_host: {by_address: true, user_agent|contains: [PowerShell, CertUtil, Microsoft-CryptoAPI]}
+  condition: program and (script_host or disguised or outside and from_nowhere and not update_cache)
 sshids:
   behaviour: malware-download
   summary: Fetched {events|program} from a throwaway server or in disguise, first {url}

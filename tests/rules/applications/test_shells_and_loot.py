@@ -71,6 +71,16 @@ def test_a_single_check_in(capture, verdict, uri, host, agent):
     verdict(capture).blames(DESK.ip, "c2-http")
 
 
+def test_a_check_in_on_the_lan(capture, verdict):
+    fetch(capture, DESK, INTRUDER, "/news.php", method="POST", user_agent=OLD_BROWSER, body=capture.rng.randbytes(200))
+    verdict(capture).blames(DESK.ip, "c2-http")
+
+
+def test_a_script_host_that_fetches_a_program_on_the_lan(capture, verdict):
+    fetch(capture, DESK, INTRUDER, "/a", host=INTRUDER.ip, user_agent="CertUtil URL Agent", reply=b"MZ" + bytes(200))
+    verdict(capture).blames(DESK.ip, "malware-download")
+
+
 def test_forms_and_telemetry_are_quiet(capture, verdict):
     form = LANGUAGE | {"Referer": f"http://{OUTSIDE.ip}/"}
     fetch(capture, DESK, OUTSIDE, "/login.php", method="POST", host=OUTSIDE.ip, headers=form, body=b"user=kim")
