@@ -3,17 +3,15 @@
 import gc
 import os
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from enum import StrEnum
-from functools import wraps
-from inspect import Parameter, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from forensic.cli.option_groups import with_options
 from forensic.errors import InputError
 from forensic.scanning.options import Engine, ScanOptions
 from forensic.scanning.settings import allow_entries, load_settings, parse_networks, parse_time
@@ -73,6 +71,7 @@ def scan_options(
     ] = "UTC",
 ) -> ScanOptions:
     """The settings file, with the command line's lists added to it and its single values in place of the file's."""
+    _tune_process()
     base, zone = load_settings(settings), parse_zone(tz)
     if zeek_script and parser is not ParserChoice.ZEEK:
         raise InputError("--zeek-script needs --parser zeek")
@@ -95,21 +94,7 @@ def scan_options(
     )
 
 
-def with_scan_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command all the options above, in place of its parameter `options`."""
-    shared = signature(scan_options).parameters
-
-    @wraps(command)
-    def run(**arguments: Any) -> None:  # noqa: ANN401
-        _tune_process()
-        options = scan_options(**{name: arguments.pop(name) for name in shared})
-        command(options=options, **arguments)
-
-    own = [parameter for name, parameter in signature(command).parameters.items() if name != "options"]
-    parameters = [parameter.replace(kind=Parameter.KEYWORD_ONLY) for parameter in (*own, *shared.values())]
-    run.__signature__ = signature(command).replace(parameters=parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+with_scan_options = with_options("options", scan_options)
 
 
 def _tune_process() -> None:
