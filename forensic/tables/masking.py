@@ -14,28 +14,41 @@ _WORDS = "passw|passphrase|passcode|pwd|secret|token|session|sessid|credential|a
 _ENDINGS = "pass|pswd|psw|pw|psk|key|auth|authorization|jwt|otp|sid|ticket|samlresponse"
 _WHOLE = "pin|sig|code|cvv"
 _TAIL = r"(?:[\w.\[\]-]|%5[bd]){0,40}+"
-_NAME = rf"(?:(?:{_WORDS}){_TAIL}|(?:{_ENDINGS}|(?:(?<![a-z])|(?<=%[0-9][a-f]))(?:{_WHOLE}))\d?(?:\]|%5d)?)"
-_HINT = f"(?i){_WORDS}|{_ENDINGS}|{_WHOLE}|@|%40|eyJ"
+_START = r"(?:(?<![a-z])|(?<=%[0-9][a-f])|(?<=\\x0[ad]))"  # of a word
+_NAME = rf"(?:(?:{_WORDS}|{_START}pass[-_\d]){_TAIL}|(?:{_ENDINGS}|{_START}(?:{_WHOLE}))\d?(?:\]|%5d)?)"
+_HINT = rf"(?i){_WORDS}|{_ENDINGS}|{_WHOLE}|@|%40|eyJ|methodName|/bot\d"
+
+# Tables hold a control character as \xNN, and a column that is decoded from them holds the character itself.
+_BREAK = r"(?:\r?\n|(?:\\x0d)?\\x0a)"
+_BLANK = r"(?:\s|\\x0[9ad])"
 
 # Each pattern is the text before a secret, which is kept, and then the secret.
 _PATTERNS = (
-    rf"""({_NAME}"?\r?\n(?:[\w-]++:[^\r\n]*+\r?\n){{0,5}}\r?\n)(?s:.+?)(?=\r?\n--|\Z)""",  # multipart
+    # multipart
+    rf"""({_NAME}"?{_BREAK}(?:[\w-]++:(?:(?!{_BREAK}).){{0,200}}+{_BREAK}){{0,5}}{_BREAK})(?s:.+?)(?={_BREAK}--|\Z)""",
+    r"""(>(?:wp|metaWeblog|blogger|mt)\.\w++</(?:methodName|string)>)(?s:.+)""",  # XML-RPC names no parameter
     rf"""(<[\w:.-]{{0,60}}?{_NAME}(?:\s[^<>]{{0,300}}+)?(?<!/)>)(?:{_MASK}|<!\[CDATA\[(?s:.*?)(?:\]\]>|\Z)|[^<]++)""",
-    rf"""({_NAME}"\s*+:\s*+")(?:[^"\\]|\\.?)++""",  # JSON
-    rf"""({_NAME}"\s*+:\s*+)(?:-?\d[\d.]*+|\[[^\]]++\]?)""",
-    rf"""({_NAME}\\"\s*+:\s*+\\")(?:(?!\\").)++""",  # JSON within a JSON string
+    rf"""({_NAME}"?{_BLANK}*+:{_BLANK}*+")(?:[^"\\]|\\.?)++""",  # JSON
+    rf"""({_NAME}"{_BLANK}*+,{_BLANK}*+"value"{_BLANK}*+:{_BLANK}*+")(?:[^"\\]|\\.?)++""",  # a form as JSON
+    rf"""({_NAME}"{_BLANK}*+:{_BLANK}*+)(?:-?\d[\d.]*+|\[[^\]]++\]?)""",
+    rf"""({_NAME}\\"{_BLANK}*+:{_BLANK}*+\\")(?:(?!\\").)++""",  # JSON within a JSON string
     rf"""({_NAME}(?:%22|%27)(?:%20|\+)*+(?::|%3a)(?:%20|\+)*+(?:%22|%27))(?:(?!%22|%27|&).)++""",
-    rf"""({_NAME}'?\s*+[:=]\s*+')[^']++(?='(?:\s*+[,}}/>]|\s++\w++=))""",
-    rf"""({_NAME}=")[^"]++(?="(?:\s*+/?>|\s++[\w:]++=))""",  # XML attribute
+    rf"""({_NAME}'?{_BLANK}*+[:=]{_BLANK}*+')[^']++(?='(?:{_BLANK}*+[,}}/>]|{_BLANK}++\w++=))""",
+    rf"""({_NAME}=")[^"]++(?="(?:{_BLANK}*+/?>|{_BLANK}++[\w:]++=))""",  # XML attribute
     # A decoded value may hold `&`, so it runs up to the next parameter that has a name.
     rf"""({_NAME}=)(?!["']{_MASK})(?:(?!&[\w.%\[\]$:-]++=| \| ).)++""",
     rf"""({_NAME}%(?:25)?3d)(?:(?!&|%(?:25)?26| \| ).)++""",  # within another parameter
-    rf"""((?:^| \| |\n)[\w-]{{0,60}}?(?:{_NAME}|auth[\w-]{{0,40}}+): *+)(?:(?! \| ).)++""",  # header
+    # a header, or a line of a settings file
+    rf"""((?:^| \| |{_BREAK}){_BLANK}{{0,20}}+[\w-]{{0,60}}?(?:{_NAME}|auth[\w-]{{0,40}}+)(?::| ++=) *+)"""
+    rf"""(?!["']{_MASK})(?:(?! \| |{_BREAK}).)++""",
     r"""(://|%3a%2f%2f)[^/\s?#]{1,300}(?=@)""",  # user information
     r"""()\beyJ[\w-]{8,}+\.[\w-]++\.[\w-]*+""",  # JSON web token
+    r"""(/bot\d++:)[\w-]{30,}+""",  # Telegram
 )
-_IRC_LOGINS = ("PASS", "AUTHENTICATE")
-_IRC_SERVICE = r"(?i)^(:?\s*(?:identify|id|register|login|auth|ghost|recover|release|set password)\s).+"
+# What leads up to a secret at the start of a value.
+_IRC_LOGIN = r":?\s*[.!]?(?:identify|id|register|login|auth|ghost|recover|release|set password)\s|\+[a-z]*k[a-z]*\s"
+_FTP_SITE = r"(?:pswd|cpwd|passwd|chpass|chpw|adduser)\s"
+_SECRET_PART = rf'(?i)form-data; *name="[^"]*(?:(?:{_WORDS})[^"]*|{_ENDINGS})"'
 
 
 def without_secrets(text: str) -> str:
@@ -55,9 +68,37 @@ def masked(frame: pl.DataFrame, table: Table) -> pl.DataFrame:
         if column.secrecy is Secrecy.WHOLE:
             hidden = values.str.replace(r"(?s)^.+$", HIDDEN)
         else:
-            hidden = _embedded(_irc_logins(frame, column.name) if table.name == "irc" else values)
+            hidden = _embedded(_by_place(frame, table.name, column.name))
         columns.append(_numbered(values, hidden).cast(frame.schema[column.name]))
     return frame.with_columns(columns)
+
+
+def _by_place(frame: pl.DataFrame, table: str, name: str) -> pl.Series:
+    """Hides the secrets that no name marks, and that only the rest of the row gives away."""
+
+    def column(other: str) -> pl.Expr:
+        return pl.col(other).cast(pl.String) if other in frame else pl.lit("")
+
+    text, command = column(name), column("command").str.to_uppercase()
+    whole, lead = pl.lit(value=False), None
+    match table, name:
+        case "irc", "value":
+            whole, lead = command.is_in(["PASS", "AUTHENTICATE", "IDENTIFY"]), _IRC_LOGIN
+        case "irc", "addl":
+            whole, lead = (
+                command.is_in(["PASS", "AUTHENTICATE", "IDENTIFY", "OPER", "NICKSERV", "NS", "JOIN"]),
+                _IRC_LOGIN,
+            )
+        case "ftp", "arg":
+            whole, lead = command.is_in(["PASS", "ACCT", "ADAT"]), _FTP_SITE
+        case "ftp", "reply_msg":  # servers quote the line that they did not understand
+            whole = command == "UNKNOWN"
+        case "http", "username":  # a token, sent with no password or a dummy
+            whole = text.str.contains(r"^[\w+/=-]{20,}$") & text.str.contains(r"\d")
+        case "http", "request_body":  # Zeek gives the parts of a form without their names
+            whole = column("other_headers").str.contains(_SECRET_PART)
+    kept = text.str.replace(f"(?i)^({lead}).+", f"${{1}}{HIDDEN}") if lead else text
+    return frame.select(pl.when(whole & (text != "")).then(pl.lit(HIDDEN)).otherwise(kept).alias(name)).to_series()
 
 
 def _embedded(values: pl.Series) -> pl.Series:
@@ -65,20 +106,6 @@ def _embedded(values: pl.Series) -> pl.Series:
     if suspects.is_empty():
         return values
     return values.replace(suspects, pl.Series([without_secrets(text) for text in suspects]))
-
-
-def _irc_logins(frame: pl.DataFrame, name: str) -> pl.Series:
-    command = pl.col("command").cast(pl.String).str.to_uppercase() if "command" in frame else pl.lit("")
-    text = pl.col(name).cast(pl.String)
-    whole = command.is_in(_IRC_LOGINS)
-    if name == "addl":
-        whole |= command.is_in(["OPER", "NICKSERV", "NS", "IDENTIFY", "JOIN"])
-    else:
-        whole |= command == "IDENTIFY"
-    hidden = (
-        pl.when(whole & (text != "")).then(pl.lit(HIDDEN)).otherwise(text.str.replace(_IRC_SERVICE, f"${{1}}{HIDDEN}"))
-    )
-    return frame.select(hidden.alias(name)).to_series()
 
 
 def _numbered(values: pl.Series, hidden: pl.Series) -> pl.Series:

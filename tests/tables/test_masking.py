@@ -3,6 +3,8 @@ import pytest
 
 from forensic.tables.masking import masked
 from forensic.tables.schemas import TABLES
+from samples.traffic import Capture, http
+from tests.capture.files import CLIENT, SERVER, read
 
 HTTP = TABLES["http"]
 
@@ -51,3 +53,50 @@ def test_irc_logins():
     assert "s3" not in str(once.rows())
     assert once.row(3) == rows[3]
     assert masked(once, TABLES["irc"]).equals(once)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '--b\r\nContent-Disposition: form-data; name="password"\r\n\r\ns3\r\n--b\r\nkept',
+        '--b\nContent-Disposition: form-data; name="pin"\nContent-Type: text/plain\n\ns3\n--b\nkept',
+        '{\n\t"password":\n\t\t"s3",\n\t"kept": 1}',
+        '{password: "s3", kept: 1}',
+        '[{"name": "password", "value": "s3"}, "kept"]',
+        "user: bob\n  password: s3\nkept: 1",
+        "user = bob\r\npassword = s3\r\nkept = 1",
+        "kept=1\npin=s3",
+        "pass1-text=s3&pass_confirm=s3&bypass_cache=kept",
+        "<kept><methodName>wp.getUsersBlogs</methodName><string>bob</string><string>s3</string>",
+        f"/bot1234:s3{'a' * 33}/kept",
+    ],
+)
+def test_bodies_as_the_parser_stores_them(tmp_path, body):
+    (capture := Capture()).connect(CLIENT, SERVER, 80).send(http.request(method="POST", body=body.encode()))
+    once = masked(read(tmp_path, capture).tables["http"], HTTP)
+    assert "s3" not in once["request_body"].item()
+    assert "kept" in once["request_body"].item()
+    assert masked(once, HTTP).equals(once)
+
+
+@pytest.mark.parametrize(
+    ("table", "secret", "harmless"),
+    [
+        ("http", {"username": "ghp_s3" + "a" * 30}, {"username": "administrator.of.site2@example.com"}),
+        (
+            "http",
+            {"other_headers": 'Content-Disposition: form-data; name="pwd"', "request_body": "s3"},
+            {"other_headers": 'Content-Disposition: form-data; name="file"', "request_body": "text"},
+        ),
+        ("ftp", {"command": "ACCT", "arg": "s3"}, {"command": "RETR", "arg": "a"}),
+        ("ftp", {"command": "SITE", "arg": "PSWD s3 s3"}, {"command": "SITE", "arg": "EXEC id"}),
+        ("ftp", {"command": "unknown", "reply_msg": "'PASSs3'?"}, {"command": "USER", "reply_msg": "Go on"}),
+        ("irc", {"command": "MODE", "addl": "+k s3"}, {"command": "MODE", "addl": "+o bob"}),
+        ("irc", {"command": "PRIVMSG", "addl": ".login s3"}, {"command": "PRIVMSG", "addl": ".udp 192.0.2.1"}),
+    ],
+)
+def test_secrets_that_no_name_marks(table, secret, harmless):
+    once = masked(pl.DataFrame([secret, harmless]), TABLES[table])
+    assert "s3" not in str(once.row(0))
+    assert once.row(1, named=True) == harmless
+    assert masked(once, TABLES[table]).equals(once)

@@ -22,7 +22,7 @@ HTTP = Table(
         Column("response_body_len", Kind.COUNT, "Bytes of reply body, as sent"),
         Column("status_code", Kind.SMALL, "Reply status"),
         Column("status_msg", Kind.LABEL, "Its text"),
-        Column("username", Kind.TEXT, "From Basic authentication"),
+        Column("username", Kind.TEXT, "From Basic authentication", Secrecy.EMBEDDED),
         Column("password", Kind.TEXT, "From Basic authentication", Secrecy.WHOLE),
         Column("orig_mime_types", Kind.TEXTS, "Type of the request body, by its first bytes"),
         Column("resp_mime_types", Kind.TEXTS, "Type of the reply body, by its first bytes"),
