@@ -6,6 +6,7 @@ from io import BufferedReader
 from typing import BinaryIO, cast
 
 from forensic.capture.batches import pump
+from forensic.capture.containers import first_time
 from forensic.capture.draining import draining
 from forensic.capture.pipeline import Pipeline
 from forensic.capture.relay import Relay
@@ -13,6 +14,8 @@ from forensic.capture.trace import Trace
 from forensic.tables.case import Case, Health, InputFile
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_HEAD_SIZE = 1 << 17
+_SLACK = 10_000  # microseconds by which the queues of one capturer may be out of step
 
 
 def read_captures(
@@ -29,16 +32,21 @@ def read_captures(
     """
     pipeline, relay = Pipeline(parsers, trace), Relay(parsers)
     files, notes = [], []
+    overlapping: dict[str, None] = {}
     with draining(relay) as hand_over:
 
         def feed(batch: memoryview) -> int:
+            if pipeline.frames == before and earlier_span:
+                start = first_time(bytes(batch[:_HEAD_SIZE]))
+                if start is not None and start < earlier_span[1] - _SLACK:
+                    overlapping[name] = None
             used = pipeline.feed(batch)
             hand_over()
             after_batch()
             return used
 
         for name, stream in streams:
-            before = pipeline.frames
+            before, earlier_span = pipeline.frames, pipeline.tally().span
             try:
                 if not pump(cast(BufferedReader, stream), feed, live=live):
                     notes.append(f"{name} is cut short after frame {pipeline.frames - before:,}; the rest is missing.")
@@ -48,6 +56,11 @@ def read_captures(
                 notes.append(f"Reading {name} was interrupted after frame {pipeline.frames - before:,}.")
             files.append(InputFile(name, pipeline.frames - before))
         conn_rows, *message_rows = pipeline.finish()
+    if overlapping:
+        notes.append(
+            f"Files that begin before an earlier one ends: {len(overlapping):,}, such as {next(iter(overlapping))}. "
+            "If they are taps of one link, merge them with `mergecap`, or requests and replies may not be paired."
+        )
     message_rows += relay.tables.values()
     tally = pipeline.tally()
     start, end = (_EPOCH + timedelta(microseconds=time) for time in tally.span) if tally.span else (None, None)

@@ -3,7 +3,8 @@
 import io
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 from forensic.capture.compression import open_decompressed, replayed
-from forensic.capture.containers import first_time, is_capture
+from forensic.capture.containers import LONGEST_RECORD, first_time, is_capture
 from forensic.errors import InputError
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def find_sources(paths: Sequence[Path], *, hashing: bool = False) -> list[Source
     sources: dict[str, Source] = {}
     for path in paths:
         if path.is_dir():
-            found = [examine(file) for file in sorted(path.rglob("*")) if _is_candidate(file)]
+            found = [examine(file) for file in sorted(path.rglob("*")) if _is_candidate(file, path)]
             if all(source.content is Content.OTHER for source in found):
                 example = f" ({found[0].name}: {found[0].refusal})" if found else ""
                 raise InputError(f"{_printable(path)}: no capture, Zeek log or saved case in this folder{example}")
@@ -102,12 +103,36 @@ def find_sources(paths: Sequence[Path], *, hashing: bool = False) -> list[Source
             if found[0].content is Content.OTHER:
                 raise InputError(f"{found[0].name}: {found[0].refusal}")
         sources |= {os.path.realpath(source.path): source for source in found}
+    _set_copies_aside(sources.values())
     return list(sources.values())
 
 
-def _is_candidate(path: Path) -> bool:
+def _set_copies_aside(sources: Iterable[Source]) -> None:
+    """A capture often lies beside its compressed twin, and would double every count."""
+    by_start = defaultdict(list)
+    for source in sources:
+        if source.start is not None:
+            by_start[source.start].append(source)
+    for twins in (group for group in by_start.values() if len(group) > 1):
+        originals: dict[bytes, Source] = {}
+        for source in twins:
+            # One that is cut short is no file's copy.
+            with suppress(EOFError), source.open() as stream:
+                original = originals.setdefault(_plain_digest(stream), source)
+                if original is not source:
+                    source.content, source.refusal = Content.OTHER, f"a copy of {original.name}"
+
+
+def _plain_digest(stream: BinaryIO) -> bytes:
+    import hashlib
+
+    return hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").digest()
+
+
+def _is_candidate(path: Path, folder: Path) -> bool:
     # A dangling link stays in, to be reported.
-    return not path.name.startswith(".") and (path.is_file() or not path.exists())
+    is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+    return not is_hidden and (path.is_file() or not path.exists())
 
 
 def _printable(path: Path) -> str:
@@ -121,7 +146,7 @@ def examine(path: Path, *, hashing: bool = False) -> Source:
                 head = _head(open_decompressed(file), _HEAD_SIZE)
             source = _classify(path, head)
             source.size = path.stat().st_size
-            source.start = first_time(head) if source.content is Content.CAPTURE else None
+            source.start = _start(path, head) if source.content is Content.CAPTURE else None
             return source
         if path == STANDARD_INPUT and sys.stdin.isatty():
             return Source(path, Content.OTHER, "it is a terminal; pipe a capture in")
@@ -144,15 +169,23 @@ def examine(path: Path, *, hashing: bool = False) -> Source:
         return Source(path, Content.OTHER, (failure.strerror or str(failure)).lower())
 
 
+def _start(path: Path, head: bytes) -> int | None:
+    if (start := first_time(head)) is not None or len(head) < _HEAD_SIZE:
+        return start
+    # A giant frame, or a pcapng's names and keys, may come first.
+    with path.open("rb") as file:
+        return first_time(_head(open_decompressed(file), 2 * LONGEST_RECORD))
+
+
 def _head(stream: BinaryIO, size: int) -> bytes:
-    head = b""
+    head = bytearray()
     try:
         while len(head) < size and (more := cast(io.BufferedReader, stream).read1(size - len(head))):
             head += more
     except EOFError:
         if not head:
             raise
-    return head
+    return bytes(head)
 
 
 def _classify(path: Path, head: bytes) -> Source:

@@ -1,0 +1,42 @@
+"""Folders of captures as people leave them."""
+
+import gzip
+
+from forensic.inputs import read_case
+from tests.capture.files import CLIENT, block, contents, mixed_traffic, pcap, pcapng, read, section, timed, web_visit
+
+
+def read_folder(parent, files):
+    for name, data in files.items():
+        (path := parent / "captures" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    return read_case([parent / "captures"])
+
+
+def test_a_copy_is_read_once(tmp_path):
+    data = pcap(timed(web_visit()))
+    case = read_folder(tmp_path, {"a.pcap": data, "a.pcap.gz": gzip.compress(data), ".Trash/b": data[:-1]})
+    assert contents(case) == contents(read(tmp_path, data))
+    [note] = case.health.notes
+    assert "a.pcap.gz: a copy of" in note
+
+
+def test_files_that_only_start_alike_are_both_read(tmp_path):
+    packets = timed(web_visit())
+    files = {"a": pcap(packets[:3]), "b": pcap(packets[:1] + packets[3:]), "c": gzip.compress(pcap(packets))[:-4]}
+    assert len(read_folder(tmp_path, files).health.files) == 3
+
+
+def test_a_long_preamble_does_not_put_a_file_first(tmp_path):
+    packets = mixed_traffic(0)
+    later = section() + block(10, bytes(200_000)) + pcapng(packets[50:])[len(section()) :]
+    case = read_folder(tmp_path, {"a": later, "b": pcapng(packets[:50])})
+    assert contents(case) == contents(read(tmp_path, packets))
+    assert not case.health.notes
+
+
+def test_two_taps_of_one_link_are_pointed_out(tmp_path):
+    packets = mixed_traffic(0)
+    sent = [packet for packet in packets if packet[1][6:12] == CLIENT.packed_mac]
+    case = read_folder(tmp_path, {"a": pcap(sent), "b": pcap(sorted({*packets} - {*sent}))})
+    assert "mergecap" in case.health.notes[0]
