@@ -52,16 +52,22 @@ def _opened(stream: BinaryIO) -> tuple[bytes, Iterator[_Record]]:
     if start.startswith(_SECTION):
         return b"", _blocks(stream, start)
     order = ">" if start[0] == 0xA1 else "<"
-    magic, link_type = struct.unpack(order + "I16xI", start + _exactly(stream, 12))
+    start += _exactly(stream, 12)
+    magic, link_type = struct.unpack(order + "I16xI", start)
     header = struct.pack("<IHH8xII", _NANOSECONDS, 2, 4, _SNAP_LENGTH, link_type)
-    return header, _packets(stream, order, magic)
+    return header, _packets(stream, order, magic, start)
 
 
-def _packets(stream: BinaryIO, order: str, magic: int) -> Iterator[_Record]:
+def _packets(stream: BinaryIO, order: str, magic: int, file_header: bytes) -> Iterator[_Record]:
     layout = struct.Struct(order + ("IIII8x" if magic == _MODIFIED else "IIII"))
     tick = 1 if magic == _NANOSECONDS else 1000
     while first := stream.read(1):
-        seconds, fraction, size, wire_size = layout.unpack(first + _exactly(stream, layout.size - 1))
+        head = first + _exactly(stream, layout.size - 1)
+        if head.startswith(file_header[:8]):  # files joined with `cat`
+            if (head + _exactly(stream, 24 - layout.size))[20:] != file_header[20:]:
+                raise EOFError
+            continue
+        seconds, fraction, size, wire_size = layout.unpack(head)
         data = _exactly(stream, size)[:_SNAP_LENGTH]
         yield struct.pack("<IIII", seconds, fraction * tick % 10**9, len(data), wire_size) + data, True
 
