@@ -2,14 +2,14 @@
 
 import cython
 from cython.cimports.forensic.capture.conn import ConnWriter
-from cython.cimports.forensic.capture.flow import Flow, FlowKey, Side, add_history, flip, uses_port
+from cython.cimports.forensic.capture.flow import RESET, Flow, FlowKey, Side, add_history, flip, uses_port
 from cython.cimports.forensic.capture.keys import secret_product, stirred
 from cython.cimports.forensic.capture.memory import allocate, append, release
 from cython.cimports.forensic.capture.mirrors import MirrorFilter
 from cython.cimports.forensic.capture.packet import SECOND, SYN, TCP, UDP, Packet, payload_size
 from cython.cimports.forensic.capture.ports import comes_from_server
 from cython.cimports.forensic.capture.streams import Streams
-from cython.cimports.forensic.capture.tcp import reuses_ports, track_segment
+from cython.cimports.forensic.capture.tcp import reuses_ports, survives_reset, track_segment
 from cython.cimports.forensic.capture.wire import Int, Octets, octets
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.libc.stdlib import free
@@ -122,7 +122,7 @@ class Flows:
         kept: Int = 0
         for index in range(_open_count(self)):
             flow = flows[index]
-            if flow.row >= 0 and time >= flow.deadline:
+            if flow.row >= 0 and time >= flow.deadline and not _may_survive(flow, time):
                 self._end(flow)
             elif flow.row >= 0 and index < evict_before and flow.sides[0].packets + flow.sides[1].packets == 1:
                 self.ended_early += 1
@@ -228,9 +228,19 @@ def _differ(one: cython.pointer[FlowKey], other: cython.pointer[FlowKey]) -> cyt
 @cython.nogil
 @cython.inline
 def _is_over(flow: cython.pointer[Flow], sender: Int, packet: cython.pointer[Packet]) -> cython.bint:
-    if packet.time >= flow.deadline or packet.time < flow.start - flow.idle_limit:
+    if packet.time >= flow.deadline:
+        return not survives_reset(flow, sender, packet)
+    if packet.time < flow.start - flow.idle_limit:
         return True
     return packet.flags & SYN != 0 and reuses_ports(flow, sender, packet)
+
+
+@cython.cfunc
+@cython.nogil
+def _may_survive(flow: cython.pointer[Flow], time: Int) -> cython.bint:
+    """A connection that was reset while it was being read is kept, in case the RST was forged."""
+    is_reset: cython.bint = flow.sides[0].state == RESET or flow.sides[1].state == RESET
+    return is_reset and flow.session != cython.NULL and time < flow.end + flow.idle_limit
 
 
 @cython.cfunc

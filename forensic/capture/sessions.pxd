@@ -22,6 +22,8 @@ ctypedef struct Segment:
 ctypedef struct Direction:
     Int next  # the position of the first byte not yet passed on
     Int excused  # bytes before this are no longer waited for by the other direction
+    Int missed_start  # bytes that were passed over unseen, and that the receiver may still be waiting for
+    Int missed_end
     Segment* held
     Segment* last_held
     Int held_count

@@ -7,7 +7,7 @@ from cython.cimports.forensic.capture.memory import allocate, append, contents, 
 from cython.cimports.forensic.capture.packet import TCP, Packet
 from cython.cimports.forensic.capture.parser import CLIENT, EITHER, LONGEST_MESSAGE, STRANGER, Parser
 from cython.cimports.forensic.capture.sessions import MOST_PARSERS, Conversation
-from cython.cimports.forensic.capture.wire import Int, Octets, after
+from cython.cimports.forensic.capture.wire import Int, Octets, after, u8
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memset
 
@@ -125,12 +125,17 @@ class Reader:
                     done = earlier
                 elif data.size - done < _ENOUGH_TO_TELL:
                     return done
+                elif blank := _blank_lines(after(data, done)):  # servers pass over any number of them
+                    done += blank
+                    continue
                 else:
                     _count_miss(session.flow)
                     return data.size
             session.from_client = sender == talk.client
             if direction.adrift and not cython.cast(Parser, talk.parser).resumes(session, after(data, done)):
-                return data.size
+                if earlier <= done or not cython.cast(Parser, talk.parser).resumes(session, after(data, earlier)):
+                    return done if data.size - done < _ENOUGH_TO_TELL else data.size
+                done = earlier
             used = cython.cast(Parser, talk.parser).feed(session, after(data, done))
             direction.adrift = used < 0
             if session.finished or used < 0:
@@ -172,6 +177,15 @@ class Reader:
         release(session.scratch)
         release(session.scratch + 1)
         memset(session.state, 0, cython.sizeof(session.state))
+
+
+@cython.cfunc
+@cython.nogil
+def _blank_lines(data: Octets) -> Int:
+    size: Int = 0
+    while u8(data, size) in b"\r\n":
+        size += 1
+    return size
 
 
 @cython.cfunc

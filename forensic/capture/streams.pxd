@@ -19,3 +19,4 @@ cdef class Streams:
     cdef void _force(self, Conversation* talk, Int sender) noexcept nogil
     cdef bint _is_overdue(self, Conversation* talk, Int sender, Int time) noexcept nogil
     cdef void _pass_on(self, Conversation* talk, Int sender, Segment* segment) noexcept nogil
+    cdef void _miss(self, Conversation* talk, Int sender, Int start, Int end) noexcept nogil

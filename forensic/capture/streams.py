@@ -53,6 +53,10 @@ class Streams:
         knows_peer: cython.bint = peer.state != INACTIVE or own.state == ESTABLISHED
         segment.follows = position(peer, packet.ack) - 1 if packet.flags & ACK and knows_peer else 0
         direction = talk.directions + sender
+        if segment.start < direction.missed_end and 0 < own.acknowledged <= segment.start >= direction.missed_start:
+            # What made us move on was forged or never arrived, and this is what the receiver reads.
+            self.reader.miss(talk, sender, direction.to_skip + 1)
+            direction.next, direction.missed_end = segment.start, 0
         if not direction.held and _is_ready(talk, sender, cython.address(segment)):
             self._pass_on(talk, sender, cython.address(segment))
         elif segment.start + segment.size > direction.next:
@@ -96,6 +100,8 @@ class Streams:
         direction.held = segment.later
         direction.held_count -= 1
         self._held_bytes -= cython.sizeof(Segment) + segment.data.size
+        if 0 < talk.session.flow.sides[sender].acknowledged < direction.missed_end:
+            talk.session.flow.misses = 0  # bytes that the receiver has not reached are no reason to give the flow up
         self._pass_on(talk, sender, segment)
         free(segment)
 
@@ -131,14 +137,20 @@ class Streams:
             return
         talk.session.time, talk.session.frame = segment.time, segment.frame
         if segment.start > direction.next:
-            self.reader.miss(talk, sender, segment.start - direction.next)
+            self._miss(talk, sender, direction.next, segment.start)
             direction.next = segment.start
         fresh = after(segment.data, direction.next - segment.start)
         if fresh.size:
             self.reader.read_stream(talk, sender, fresh)
         if direction.next + fresh.size < end:
-            self.reader.miss(talk, sender, end - direction.next - fresh.size)
+            self._miss(talk, sender, direction.next + fresh.size, end)
         direction.next = end
+
+    def _miss(self, talk: cython.pointer[Conversation], sender: Int, start: Int, end: Int) -> cython.void:
+        direction = talk.directions + sender
+        if direction.missed_end <= talk.session.flow.sides[sender].acknowledged:
+            direction.missed_start, direction.missed_end = start, end
+        self.reader.miss(talk, sender, end - start)
 
 
 @cython.cfunc

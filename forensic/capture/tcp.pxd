@@ -8,6 +8,7 @@ cdef inline Int position(Side* side, Int seq) noexcept nogil:
     return known + <int>(<unsigned int>(seq - side.first_seq - known))
 
 cdef bint reuses_ports(Flow* flow, Int sender, Packet* packet) noexcept nogil
+cdef bint survives_reset(Flow* flow, Int sender, Packet* packet) noexcept nogil
 cdef bint track_segment(Flow* flow, Int sender, Packet* packet) noexcept nogil
 cdef void settle_gaps(Flow* flow) noexcept nogil
 cdef Int stream_size(Side* side) noexcept nogil

@@ -26,6 +26,7 @@ _IDLE_LIMIT = cython.declare(Int, 300 * SECOND)
 _INTERACTIVE_IDLE_LIMIT = cython.declare(Int, 3600 * SECOND)
 _LINGER = cython.declare(Int, 5 * SECOND)  # for an answer to a SYN, and for stragglers after a close
 _WILD_JUMP = cython.declare(Int, 1 << 20)
+_SYN_LETTERS = cython.declare(Int, 4 | 8)  # S and H, in `Side.letters`
 
 
 def reuses_ports(flow: cython.pointer[Flow], sender: Int, packet: cython.pointer[Packet]) -> cython.bint:
@@ -38,15 +39,37 @@ def reuses_ports(flow: cython.pointer[Flow], sender: Int, packet: cython.pointer
     return packet.seq != own.first_seq or own.did_close or peer.did_close
 
 
+def survives_reset(flow: cython.pointer[Flow], sender: Int, packet: cython.pointer[Packet]) -> cython.bint:
+    """A side that talks on, long after its RST, did not mean it or did not send it. The connection is reopened."""
+    own = flow.sides + sender
+    if (
+        own.state != RESET
+        or own.previous_state != ESTABLISHED
+        or packet.flags & (SYN | RST | ACK) != ACK
+        or not flow.session
+    ):
+        return False
+    if (
+        packet.time >= flow.end + flow.idle_limit
+        or not -_WILD_JUMP <= position(own, packet.seq) - own.sent <= _WILD_JUMP
+    ):
+        return False
+    own.state, own.did_close, flow.closing = ESTABLISHED, False, False
+    return True
+
+
 def track_segment(flow: cython.pointer[Flow], sender: Int, packet: cython.pointer[Packet]) -> cython.bint:
     """Gives whether the segment brought data beyond all that was sent before."""
     own, peer = flow.sides + sender, flow.sides + 1 - sender
     flags, size = packet.flags, payload_size(packet)
-    if own.state == INACTIVE or (flags & SYN and own.state < CLOSED and packet.seq != own.first_seq):
+    if own.state == INACTIVE or (flags & SYN and _is_renumbering(own, packet)):
         # Without its SYN, a side counts as if the SYN had come just before.
         own.sent, own.acknowledged = not flags & SYN, 0
         own.first_seq = packet.seq - own.sent
     start = position(own, packet.seq)
+    if start < 1 and _belies_syn(own, start, packet):
+        start = own.sent
+        own.first_seq = packet.seq - start
     end: Int = start + (0 if flags & RST else size) + (flags & SYN != 0) + (flags & FIN != 0)
     _note_flags(flow, sender, flags, size, end)
     if not packet.window and not flags & RST and peer.state != CLOSED and own.state != RESET:
@@ -62,6 +85,21 @@ def track_segment(flow: cython.pointer[Flow], sender: Int, packet: cython.pointe
     if not flow.closing and (peer.state != INACTIVE or own.state not in (SYN_SENT, SYN_ACK_SENT)):
         flow.deadline = flow.end + flow.idle_limit
     return is_new
+
+
+@cython.cfunc
+@cython.nogil
+def _is_renumbering(own: cython.pointer[Side], packet: cython.pointer[Packet]) -> cython.bint:
+    """A second SYN counts only until the peer has accepted the first."""
+    return own.state < CLOSED and packet.seq != own.first_seq and not own.acknowledged
+
+
+@cython.cfunc
+@cython.nogil
+def _belies_syn(own: cython.pointer[Side], start: Int, packet: cython.pointer[Packet]) -> cython.bint:
+    """Data from before a SYN that nobody accepted: the SYN was forged, and would make all that follows look old."""
+    is_data: cython.bint = payload_size(packet) > (start == 0) and not packet.flags & (SYN | RST)  # no keep-alive
+    return is_data and own.letters & _SYN_LETTERS != 0 and not own.acknowledged
 
 
 @cython.cfunc

@@ -45,8 +45,11 @@ def is_request_line(start: Octets) -> cython.bint:
     target = trimmed(after(line, size))
     if find(start, ord("\n")) >= 0:
         return starts_with(line, "GET /")  # HTTP/0.9
-    is_path: cython.bint = starts_with(target, "/") or starts_with_nocase(target, "http://")
-    return target.size > 0 and (starts_with(line, "CONNECT ") or (is_path and u8(line, 0) <= ord("Z")))
+    if not target.size:  # some servers take any number of spaces
+        return start.size > _LONGEST_METHOD + 4 and u8(line, 0) <= ord("Z") and size == line.size
+    is_url: cython.bint = starts_with_nocase(target, "http://") or starts_with_nocase(target, "https://")
+    is_path: cython.bint = is_url or starts_with(target, "/")
+    return starts_with(line, "CONNECT ") or (is_path and u8(line, 0) <= ord("Z"))
 
 
 @cython.cfunc
