@@ -42,7 +42,7 @@ _PATTERNS = (
     rf"""((?:^| \| |{_BREAK}){_BLANK}{{0,20}}+[\w-]{{0,60}}?(?:{_NAME}|auth[\w-]{{0,40}}+)(?::| ++=) *+)"""
     rf"""(?!["']{_MASK})(?:(?! \| |{_BREAK}).)++""",
     r"""(://|%3a%2f%2f)[^/\s?#]{1,300}(?=@)""",  # user information
-    r"""()\beyJ[\w-]{8,}+\.[\w-]++\.[\w-]*+""",  # JSON web token
+    r"""()(?:\b|(?<=%20)|(?<=%3d)|(?<=\\x0a))eyJ[\w-]{8,2000}+\.[\w-]++\.[\w-]*+""",  # JSON web token
     r"""(/bot\d++:)[\w-]{30,}+""",  # Telegram
 )
 # What leads up to a secret at the start of a value.

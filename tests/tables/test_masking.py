@@ -66,6 +66,7 @@ def test_irc_logins():
         "user: bob\n  password: s3\nkept: 1",
         "user = bob\r\npassword = s3\r\nkept = 1",
         "kept=1\npin=s3",
+        "kept\neyJhbGciOiJIUzI1NiJ9.e30.s3",
         "pass1-text=s3&pass_confirm=s3&bypass_cache=kept",
         "<kept><methodName>wp.getUsersBlogs</methodName><string>bob</string><string>s3</string>",
         f"/bot1234:s3{'a' * 33}/kept",

@@ -103,7 +103,8 @@ def _expand_unicast(
     else:
         address[0], address[1] = 0xFE, 0x80
     known = link if mode & 3 == 3 else _take(work, 8 if mode & 3 == 1 else 2)
-    memcpy(address + 16 - known.size, known.data, known.size)
+    if known.size:
+        memcpy(address + 16 - known.size, known.data, known.size)
     if known.size == 2:
         address[11], address[12] = 0xFF, 0xFE
     elif mode & 3 == 3:
