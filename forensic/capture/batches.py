@@ -8,7 +8,7 @@ from threading import Thread
 
 from forensic.capture.containers import LONGEST_RECORD
 
-_BATCH_SIZE = 4 << 20
+_BATCH_SIZE = 1 << 20
 _HEADROOM = LONGEST_RECORD + 64  # in front of a batch, for the part of a record that the last one ended in
 _BUFFERS = 3
 

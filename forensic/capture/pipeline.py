@@ -1,12 +1,16 @@
 """The per-packet loop: a batch of a file's bytes in, rows out."""
 
+from collections.abc import Callable
+
 import cython
+from cython.cimports.cpython.exc import PyErr_CheckSignals, PyErr_SetFromErrno
 from cython.cimports.forensic.capture.containers import Records
 from cython.cimports.forensic.capture.flow import add_service
 from cython.cimports.forensic.capture.flows import Flows
 from cython.cimports.forensic.capture.fragments import Fragments
 from cython.cimports.forensic.capture.keys import fixed_hash
 from cython.cimports.forensic.capture.links import unwrap_links
+from cython.cimports.forensic.capture.memory import Buffer, contents, drop_front, extend, release
 from cython.cimports.forensic.capture.mirrors import MirrorFilter
 from cython.cimports.forensic.capture.network import read_ip, read_transport, skip_extensions
 from cython.cimports.forensic.capture.packet import (
@@ -27,12 +31,15 @@ from cython.cimports.forensic.capture.sessions import Reader
 from cython.cimports.forensic.capture.streams import Streams
 from cython.cimports.forensic.capture.trace import Trace
 from cython.cimports.forensic.capture.tunnels import enter_ip_tunnel, enter_udp_tunnel
-from cython.cimports.forensic.capture.wire import Int, first, octets
+from cython.cimports.forensic.capture.wire import Int, Octets, first, octets
+from cython.cimports.posix.unistd import read
 
 from forensic.capture.tally import Tally
 
 DEEPEST_TUNNEL = 8
 
+_FILE_BATCH = cython.declare(Int, 192 << 10)
+_BATCHES_A_STRETCH = cython.declare(Int, 64)  # between two moments with the GIL
 _DEEPEST = cython.declare(Int, DEEPEST_TUNNEL)
 _LINK_TYPES = cython.declare(Int, 512)  # counted one by one; any higher type counts as the last
 
@@ -73,17 +80,47 @@ class Pipeline:
 
     def feed(self, batch: cython.const[cython.uchar][::1]) -> int:  # type: ignore[valid-type]
         """Gives how many bytes were used. The rest, a part of a record, must start the next batch."""
-        packet = cython.declare(Packet)
-        self._records.unread = octets(cython.address(batch[0]), batch.shape[0])
         with cython.nogil:
-            while self._records.next(cython.address(packet)):
-                if packet.layer != OTHER:
-                    self._note_time(packet.time)
-                    self._snapped += packet.uncaptured > 4  # a stripped frame check sequence is no loss
-                    self._dissect(cython.address(packet), 0)
-                if self._fragments.is_full():
-                    self._give_up_fragments()
+            self._read_batch(octets(cython.address(batch[0]), batch.shape[0]))
         return batch.shape[0] - self._records.unread.size
+
+    def feed_file(self, descriptor: cython.int, after_stretch: Callable[[], None]) -> bool:
+        """Read a plain file to its end, and give whether that is where a record ends.
+
+        Small batches are parsed while they are still in the processor's cache, which is a fifth quicker.
+        """
+        held = cython.declare(Buffer, Buffer(cython.NULL, 0, 0))
+        size: Int = 1
+        try:
+            while size > 0:
+                with cython.nogil:
+                    for _ in range(_BATCHES_A_STRETCH):
+                        size = read(descriptor, extend(cython.address(held), _FILE_BATCH), _FILE_BATCH)
+                        held.size -= _FILE_BATCH - max(size, 0)
+                        if size <= 0:
+                            break
+                        self._read_batch(contents(cython.address(held)))
+                        drop_front(cython.address(held), held.size - self._records.unread.size)
+                if size < 0:
+                    PyErr_SetFromErrno(OSError)
+                PyErr_CheckSignals()
+                after_stretch()
+            return not held.size
+        finally:
+            release(cython.address(held))
+
+    @cython.cfunc
+    @cython.nogil
+    def _read_batch(self, batch: Octets) -> cython.void:
+        packet = cython.declare(Packet)
+        self._records.unread = batch
+        while self._records.next(cython.address(packet)):
+            if packet.layer != OTHER:
+                self._note_time(packet.time)
+                self._snapped += packet.uncaptured > 4  # a stripped frame check sequence is no loss
+                self._dissect(cython.address(packet), 0)
+            if self._fragments.is_full():
+                self._give_up_fragments()
 
     def finish(self) -> list:  # type: ignore[type-arg]
         """Gives the rows of every table, `conn` first."""

@@ -1,8 +1,9 @@
 """Read capture files, one after another, into a case."""
 
+import os
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime, timedelta
-from io import BufferedReader
+from io import BufferedReader, FileIO
 from typing import BinaryIO, cast
 
 from forensic.capture.batches import pump
@@ -14,7 +15,6 @@ from forensic.capture.trace import Trace
 from forensic.tables.case import Case, Health, InputFile
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_HEAD_SIZE = 1 << 17
 _SLACK = 10_000  # microseconds by which the queues of one capturer may be out of step
 
 
@@ -35,20 +35,16 @@ def read_captures(
     overlapping: dict[str, None] = {}
     with draining(relay) as hand_over:
 
-        def feed(batch: memoryview) -> int:
-            if pipeline.frames == before and earlier_span:
-                start = first_time(bytes(batch[:_HEAD_SIZE]))
-                if start is not None and start < earlier_span[1] - _SLACK:
-                    overlapping[name] = None
-            used = pipeline.feed(batch)
+        def catch_up() -> None:
             hand_over()
             after_batch()
-            return used
 
         for name, stream in streams:
-            before, earlier_span = pipeline.frames, pipeline.tally().span
+            before = pipeline.frames
+            if (earlier := pipeline.tally().span) and _begins_before(cast(BufferedReader, stream), earlier[1]):
+                overlapping[name] = None
             try:
-                if not pump(cast(BufferedReader, stream), feed, live=live):
+                if not _read_to_end(cast(BufferedReader, stream), pipeline, catch_up, live=live):
                     notes.append(f"{name} is cut short after frame {pipeline.frames - before:,}; the rest is missing.")
             except KeyboardInterrupt:
                 if not live:
@@ -71,3 +67,21 @@ def read_captures(
     conn = frame_of(conn_rows)
     tables = {"conn": conn} | {rows.table.name: frame_of(rows, conn) for rows in message_rows}
     return Case(tables, Health(tuple(files), tally.packets, start, end, (*notes, *tally.notes(), *relay.notes())))
+
+
+def _begins_before(stream: BufferedReader, time: int) -> bool:
+    start = first_time(stream.peek())
+    return start is not None and start < time - _SLACK
+
+
+def _read_to_end(stream: BufferedReader, pipeline: Pipeline, catch_up: Callable[[], None], *, live: bool) -> bool:
+    if isinstance(stream.raw, FileIO) and stream.seekable():
+        os.lseek(stream.fileno(), stream.tell(), os.SEEK_SET)
+        return pipeline.feed_file(stream.fileno(), catch_up)
+
+    def feed(batch: memoryview) -> int:
+        used = pipeline.feed(batch)
+        catch_up()
+        return used
+
+    return pump(stream, feed, live=live)

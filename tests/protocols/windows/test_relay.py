@@ -1,6 +1,7 @@
 """What holds for every protocol that is parsed behind the relay."""
 
 import gc
+import gzip
 import shutil
 import subprocess
 import sys
@@ -53,7 +54,8 @@ def test_tables_do_not_depend_on_batches(scene, monkeypatch):
     whole = scene.case()
     monkeypatch.setattr(batches, "_BATCH_SIZE", 100)
     monkeypatch.setattr(draining, "_WORTH_WAKING", 1)
-    in_pieces = scene.case()
+    scene.path.write_bytes(gzip.compress(scene.path.read_bytes()))  # a plain file is not read in these batches
+    in_pieces = read_case([scene.path])
     assert not whole.health.notes
     for name in TABLES:
         assert whole.tables[name].height
