@@ -4,16 +4,6 @@ from forensic.capture.memory cimport Buffer
 from forensic.capture.packet cimport Packet
 from forensic.capture.wire cimport Int, Octets
 
-cdef extern from *:
-    """
-    #ifdef __GNUC__
-    #define prefetch(address) __builtin_prefetch(address)
-    #else
-    #define prefetch(address)
-    #endif
-    """
-    void prefetch(const void* address) noexcept nogil
-
 cdef enum Step:
     FRAME, SKIPPED, NEED_MORE, DAMAGE
 

@@ -5,7 +5,7 @@ https://datatracker.ietf.org/doc/draft-ietf-opsawg-pcapng/
 """
 
 import cython
-from cython.cimports.forensic.capture.containers import DAMAGE, FRAME, NEED_MORE, SKIPPED, Interface, Step, prefetch
+from cython.cimports.forensic.capture.containers import DAMAGE, FRAME, NEED_MORE, SKIPPED, Interface, Step
 from cython.cimports.forensic.capture.memory import extend, release
 from cython.cimports.forensic.capture.packet import LINK, OTHER, SECOND, Packet
 from cython.cimports.forensic.capture.wire import (
@@ -89,10 +89,6 @@ class Records:
                 return False
             self._lost = step == DAMAGE
             if step == FRAME:
-                # The next record's headers can be on their way from memory while this frame is parsed.
-                prefetch(self.unread.data)
-                prefetch(self.unread.data + 64)
-                prefetch(self.unread.data + 128)
                 return True
             if step == DAMAGE:
                 # Look for the next sound record, so that damage cannot hide the traffic after it.

@@ -8,6 +8,16 @@ from forensic.capture.packet cimport Packet
 from forensic.capture.streams cimport Streams
 from forensic.capture.wire cimport Int
 
+cdef extern from *:
+    """
+    #ifdef __GNUC__
+    #define prefetch(address) __builtin_prefetch(address)
+    #else
+    #define prefetch(address)
+    #endif
+    """
+    void prefetch(const void* address) noexcept nogil
+
 @cython.final
 cdef class Flows:
     cdef readonly ConnWriter writer
@@ -22,6 +32,8 @@ cdef class Flows:
     cdef Int _recent_time
 
     cdef Flow* add(self, Packet* packet) noexcept nogil
+    cdef Int foresee(self, Packet* packet) noexcept nogil
+    cdef void fetch(self, Int hashed) noexcept nogil
     cdef void end_all(self) noexcept nogil
     cdef Flow* _begin(self, FlowKey* key, Int hashed, Int sender, Packet* packet) noexcept nogil
     cdef void _end(self, Flow* flow) noexcept nogil

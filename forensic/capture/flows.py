@@ -3,6 +3,7 @@
 import cython
 from cython.cimports.forensic.capture.conn import ConnWriter
 from cython.cimports.forensic.capture.flow import RESET, Flow, FlowKey, Side, add_history, flip, uses_port
+from cython.cimports.forensic.capture.flows import prefetch
 from cython.cimports.forensic.capture.keys import secret_product, stirred
 from cython.cimports.forensic.capture.memory import allocate, append, release
 from cython.cimports.forensic.capture.mirrors import MirrorFilter
@@ -68,6 +69,21 @@ class Flows:
         if not flow.ignored:
             self._streams.deliver(flow, sender, packet)
         return flow
+
+    def foresee(self, packet: cython.pointer[Packet]) -> Int:
+        """Start loading the bucket that this packet will need. Gives the hash for `fetch`."""
+        key = cython.declare(FlowKey)
+        _fill_key(cython.address(key), packet)
+        hashed = _hash(cython.address(key))
+        prefetch(self._buckets + (hashed & (self._bucket_count - 1)))
+        return hashed
+
+    def fetch(self, hashed: Int) -> cython.void:
+        """Start loading the first flow in that bucket."""
+        flow = cython.cast(cython.p_char, self._buckets[hashed & (self._bucket_count - 1)])
+        if flow:
+            for line in range(cython.cast(Int, cython.sizeof(Flow)) // 64 + 1):
+                prefetch(flow + 64 * line)
 
     def end_all(self) -> cython.void:
         self._sweep(_NEVER, 0)
@@ -176,9 +192,12 @@ def _fill_key(key: cython.pointer[FlowKey], packet: cython.pointer[Packet]) -> I
         sender = source[1] > destination[1]
     else:
         sender = packet.source_port > packet.destination_port
+    # Constant indices let the key stay in registers.
     for word in range(2):
-        key.addresses[2 * sender + word], key.addresses[2 - 2 * sender + word] = source[word], destination[word]
-    key.ports[sender], key.ports[1 - sender] = packet.source_port, packet.destination_port
+        key.addresses[word] = destination[word] if sender else source[word]
+        key.addresses[2 + word] = source[word] if sender else destination[word]
+    key.ports[0] = packet.destination_port if sender else packet.source_port
+    key.ports[1] = packet.source_port if sender else packet.destination_port
     key.protocol, key.address_size = packet.protocol, packet.source.size
     key.one_way = sender + 1 if packet.one_way else 0
     return sender

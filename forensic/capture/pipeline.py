@@ -23,6 +23,7 @@ from cython.cimports.forensic.capture.packet import (
     MALFORMED,
     OTHER,
     SECOND,
+    TCP,
     UDP,
     Packet,
 )
@@ -38,6 +39,7 @@ from forensic.capture.tally import Tally
 
 DEEPEST_TUNNEL = 8
 
+_AT_A_TIME = cython.declare(Int, 16)
 _FILE_BATCH = cython.declare(Int, 192 << 10)
 _BATCHES_A_STRETCH = cython.declare(Int, 64)  # between two moments with the GIL
 _DEEPEST = cython.declare(Int, DEEPEST_TUNNEL)
@@ -112,15 +114,45 @@ class Pipeline:
     @cython.cfunc
     @cython.nogil
     def _read_batch(self, batch: Octets) -> cython.void:
-        packet = cython.declare(Packet)
+        """A few packets at a time: their headers first, so that their flows load from memory all at once."""
+        packets, hashes = cython.declare(Packet[16]), cython.declare(Int[16])
         self._records.unread = batch
-        while self._records.next(cython.address(packet)):
-            if packet.layer != OTHER:
-                self._note_time(packet.time)
-                self._snapped += packet.uncaptured > 4  # a stripped frame check sequence is no loss
-                self._dissect(cython.address(packet), 0)
-            if self._fragments.is_full():
-                self._give_up_fragments()
+        count: Int = _AT_A_TIME
+        while count == _AT_A_TIME:
+            count = 0
+            while count < _AT_A_TIME and self._records.next(packets + count):
+                if packets[count].layer != OTHER:
+                    hashes[count] = self._look_ahead(packets + count)
+                    count += 1
+            for index in range(count):
+                if hashes[index] >= 0:
+                    self._flows.fetch(hashes[index])
+            for index in range(count):
+                if hashes[index] >= 0:
+                    self._follow(packets + index, 0)
+                else:
+                    self._dissect(packets + index, 0)
+                if self._fragments.is_full():
+                    self._give_up_fragments()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.inline
+    def _look_ahead(self, packet: cython.pointer[Packet]) -> Int:
+        """Read the headers of plain TCP or UDP, and give its flow's hash. Anything else gives -1, for `_dissect`."""
+        self._note_time(packet.time)
+        self._snapped += packet.uncaptured > 4  # a stripped frame check sequence is no loss
+        if self._trace is not None:
+            return -1
+        unwrap_links(packet)
+        rest, uncaptured = packet.rest, packet.uncaptured
+        is_whole: cython.bint = (
+            packet.layer in (IPV4, IPV6) and read_ip(packet) and not (packet.more_fragments or packet.fragment_offset)
+        )
+        if is_whole and packet.protocol in (TCP, UDP) and read_transport(packet):
+            return self._flows.foresee(packet)
+        packet.rest, packet.uncaptured = rest, uncaptured
+        return -1
 
     def finish(self) -> list:  # type: ignore[type-arg]
         """Gives the rows of every table, `conn` first."""
@@ -193,17 +225,27 @@ class Pipeline:
     @cython.cfunc
     @cython.nogil
     def _read_datagram(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
-        if not enter_ip_tunnel(packet):
-            if not read_transport(packet):
-                self._malformed += 1
-                return
-            flow = self._flows.add(packet)
-            if self._trace is not None and flow:
-                self._trace.note_flow(packet, flow.row)
-            tunnel = enter_udp_tunnel(packet) if flow and packet.protocol == UDP else cython.NULL
-            if not tunnel:
-                return
+        if enter_ip_tunnel(packet):
+            self._descend(packet, depth)
+        elif read_transport(packet):
+            self._follow(packet, depth)
+        else:
+            self._malformed += 1
+
+    @cython.cfunc
+    @cython.nogil
+    def _follow(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
+        flow = self._flows.add(packet)
+        if self._trace is not None and flow:
+            self._trace.note_flow(packet, flow.row)
+        tunnel = enter_udp_tunnel(packet) if flow and packet.protocol == UDP else cython.NULL
+        if tunnel:
             add_service(flow, tunnel)
+            self._descend(packet, depth)
+
+    @cython.cfunc
+    @cython.nogil
+    def _descend(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
         if depth < _DEEPEST:
             self._dissect(packet, depth + 1)
         else:

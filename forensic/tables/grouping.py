@@ -23,30 +23,33 @@ def number_pairs(groups: Indices | None, keys: Indices) -> tuple[Indices, Indice
     row: cython.Py_ssize_t
     slot: cython.Py_ssize_t
     seen: cython.Py_ssize_t
-    for row in range(size):
-        slot = _mixed(group[row], key[row]) & mask
-        while slots[slot] >= 0:
-            seen = first[slots[slot]]
-            if key[seen] == key[row] and group[seen] == group[row]:
-                break
-            slot = (slot + 1) & mask
-        if slots[slot] >= 0:
-            number[row] = slots[slot]
-            continue
-        number[row], first[count], slots[slot] = count, row, count
-        count += 1
-        if count * 2 > mask:  # the table starts small so that it stays in the processor's cache
-            mask = mask * 4 + 3
-            slots = np.full(mask + 1, -1, np.int32)
-            for seen in range(count):
-                slot = _mixed(group[first[seen]], key[first[seen]]) & mask
-                while slots[slot] >= 0:
-                    slot = (slot + 1) & mask
-                slots[slot] = seen
+    with cython.nogil:
+        for row in range(size):
+            slot = _mixed(group[row], key[row]) & mask
+            while slots[slot] >= 0:
+                seen = first[slots[slot]]
+                if key[seen] == key[row] and group[seen] == group[row]:
+                    break
+                slot = (slot + 1) & mask
+            if slots[slot] >= 0:
+                number[row] = slots[slot]
+                continue
+            number[row], first[count], slots[slot] = count, row, count
+            count += 1
+            if count * 2 > mask:  # the table starts small so that it stays in the processor's cache
+                mask = mask * 4 + 3
+                with cython.gil:
+                    slots = np.full(mask + 1, -1, np.int32)
+                for seen in range(count):
+                    slot = _mixed(group[first[seen]], key[first[seen]]) & mask
+                    while slots[slot] >= 0:
+                        slot = (slot + 1) & mask
+                    slots[slot] = seen
     return numbers, firsts[:count]
 
 
 @cython.cfunc
+@cython.nogil
 @cython.inline
 @cython.exceptval(check=False)
 def _mixed(group: cython.ulonglong, key: cython.ulonglong) -> cython.Py_ssize_t:
