@@ -3,25 +3,43 @@
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import NoReturn
 
+from forensic.cli.process import tune_process
 from forensic.errors import InputError
 
 BAD_INPUT = 2
+_LARGE_FILE = 64 << 20
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
 def sshids() -> NoReturn:
+    if sys.argv[1:2] == ["scan"]:
+        _take_head_start(sys.argv[2:])
     from forensic.cli.app import app
 
     _run(app, "sshids")
 
 
 def sshids_scan() -> NoReturn:
+    _take_head_start(sys.argv[1:])
     from forensic.cli.scan import app
 
     _run(app, "sshids-scan")
+
+
+def _take_head_start(arguments: list[str]) -> None:
+    try:
+        large = [path for path in map(Path, arguments) if path.is_file() and path.stat().st_size > _LARGE_FILE]
+    except OSError:
+        return
+    if len(large) == 1:
+        tune_process()
+        from forensic.scanning import head_start
+
+        head_start.begin(large[0])
 
 
 def _run(app: Callable[..., object], name: str) -> NoReturn:

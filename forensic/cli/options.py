@@ -1,8 +1,5 @@
 """The options that every command which scans has in common."""
 
-import gc
-import os
-import sys
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from enum import StrEnum
@@ -12,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from forensic.cli.option_groups import with_options
+from forensic.cli.process import tune_process
 from forensic.errors import InputError
 from forensic.scanning.options import Engine, ScanOptions
 from forensic.scanning.settings import allow_entries, load_settings, parse_networks, parse_time
@@ -71,7 +69,7 @@ def scan_options(
     ] = "UTC",
 ) -> ScanOptions:
     """The settings file, with the command line's lists added to it and its single values in place of the file's."""
-    _tune_process()
+    tune_process()
     base, zone = load_settings(settings), parse_zone(tz)
     if zeek_script and parser is not ParserChoice.ZEEK:
         raise InputError("--zeek-script needs --parser zeek")
@@ -95,15 +93,6 @@ def scan_options(
 
 
 with_scan_options = with_options("options", scan_options)
-
-
-def _tune_process() -> None:
-    # Imports make most of a scan's objects, and none is garbage.
-    gc.set_threshold(200_000)
-    # The packet loop needs the GIL for a moment after each batch, while another thread imports.
-    sys.setswitchinterval(0.0002)
-    # NumPy's idle threads would spin on the cores that the scan needs.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def parse_zone(name: str) -> tzinfo:

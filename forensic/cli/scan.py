@@ -88,6 +88,8 @@ def scan(
 
     form = form or format_of(output)
     check_destination(output, [*inputs, *options.files])
+    if form is Format.TERMINAL:
+        import forensic.render.terminal  # noqa: F401  (now, while a large capture is being read)
     with reading_progress() as progress:
         extras = extras_for(form, nodes=tuple(node or ()))
         report = run_scan(inputs, replace(options, hash_inputs=hash_inputs), progress, extras)

@@ -8,6 +8,7 @@ from pathlib import Path
 from forensic.inputs import Progress, read_case
 from forensic.inputs.reading import captures_among
 from forensic.inputs.sources import Source, find_sources
+from forensic.scanning import head_start
 from forensic.scanning.options import ScanOptions
 from forensic.tables.case import Case
 
@@ -24,6 +25,9 @@ def read_for_scan(
     `wants_files` may wait for the indicators to load, and is asked as late as it can be.
     """
     hashing = options.hash_inputs
+    is_plain = not (hashing or options.use_zeek or options.indicators or sources)
+    if case := head_start.claim(inputs, progress, is_plain=is_plain):
+        return case
     read = partial(read_case, inputs, use_zeek=options.use_zeek, zeek_scripts=options.zeek_scripts, hashing=hashing)
     if not options.indicators:
         return read(progress=progress, sources=sources)

@@ -207,3 +207,13 @@ def test_settings_in_the_working_folder_apply_and_are_named(tmp_path):
     document = report(INTRUSION, cwd=tmp_path)
     assert (flagged(document), document["analysis"]["settings"]) == ([SERVER], "sshids.toml")
     assert document["analysis"]["allowed_findings"] >= 2
+
+
+def test_a_large_capture_begun_early_gives_the_same_report(tmp_path, intrusion):
+    padding = [(files.START, bytes(12) + b"\x88\xb5" + bytes(1 << 20))] * 65
+    large = tmp_path / "large"
+    large.write_bytes(INTRUSION.read_bytes() + files.pcap(padding))
+    assert report(large)["nodes"] == intrusion["nodes"]
+    hashed = report(large, "--hash")
+    assert (hashed["nodes"], len(hashed["capture"]["files"][0]["sha256"])) == (intrusion["nodes"], 64)
+    assert report(CLEAN, large)["capture"]["packets"] > hashed["capture"]["packets"]
