@@ -1,7 +1,7 @@
 """Score the windows that no signature has explained, and say what drove each high score."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -35,6 +35,7 @@ class Scoring:
     notes: list[str] = field(default_factory=list)
     scored_windows: int = 0
     explained_windows: int = 0
+    quieted_nodes: int = 0
 
 
 def spells_of(findings: Iterable[Finding], machines: Machines, least_strength: float) -> list[Spell]:
@@ -69,16 +70,18 @@ def score_windows(
             scoring.notes.append(f"The model knows nothing of {family.name} nodes, and did not score them.")
             continue
         usual, observed = model.ordinary[family.name].usual, observe(windows)
-        if quieting:
-            values = np.where(quieting(windows), 0, observed.values)
-            observed = Observed(values, observed.peer_levels, observed.peers)
         set_aside = windows.during(explained)
         scoring.explained_windows += int(set_aside.sum())
         scoring.scored_windows += int((~set_aside).sum())
-        node_windows = np.bincount(windows.node)[windows.node]
-        scores = np.array([expert.scores(observed, node_windows, alone) for expert in experts])
+        least = min(threshold, WORTH_A_GLANCE)
+        scores = np.array([expert.scores(observed, windows.node, alone, set_aside) for expert in experts])
         scores[:, set_aside] = -1
-        leads = _leads(windows, scores.max(axis=0), min(threshold, WORTH_A_GLANCE))
+        leads = _leads(windows, scores.max(axis=0), least)
+        if quieting and leads:
+            observed = replace(observed, values=np.where(quieting(windows), 0, observed.values))
+            scores = np.minimum(scores, [expert.scores(observed, windows.node, alone, set_aside) for expert in experts])
+            before, leads = leads, _leads(windows, scores.max(axis=0), least)
+            scoring.quieted_nodes += len(before) - len(leads)
         if len(leads) > _MOST_FINDINGS:
             scoring.notes.append(f"The model has {len(leads) - _MOST_FINDINGS:,} more findings than those shown.")
         scoring.findings += _findings(_Scored(windows, observed, usual), experts, scores, leads[:_MOST_FINDINGS])

@@ -12,7 +12,8 @@ from forensic.anomaly.model import Model
 from forensic.anomaly.model import _read as read_model
 from forensic.anomaly.plain import Fields, Floats, Plain, pack, require
 from forensic.behaviour.windows.families import FAMILIES, Family
-from forensic.behaviour.windows.rows import Array
+from forensic.behaviour.windows.rows import Array, Mask
+from forensic.tables.grouping import Indices
 
 KNOWN, UNLIKE = "anomaly", "outlier"
 """The behaviours of findings: like the attacks that the model learnt, or unlike any ordinary node."""
@@ -20,6 +21,7 @@ KNOWN, UNLIKE = "anomaly", "outlier"
 _WEIGHTS = np.array([1, 0.5, 0.25], np.float32)  # of the three features that stand out most
 _MOST_SAY_OF_PEERS = 0.25
 _PEERS_FOR_HALF_A_SAY = 10
+_NO_EVIDENCE = -1e6
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ class Expert:
     behaviour: str
     judge: Classifier | Bounds
     drift: float
-    """How far an ordinary node's highest evidence rises as its number of windows grows by a factor of e."""
+    """How far the highest evidence of ordinary windows rises as their number grows by a factor of e."""
     beside_rules: Calibration
     alone: Calibration
     """For a scan without signatures, whose share of the false alarms the model then has too."""
@@ -94,10 +96,12 @@ class Expert:
     def family(self) -> Family:
         return self.judge.family
 
-    def scores(self, windows: Observed, node_windows: Array, alone: bool) -> Floats:
-        """`node_windows` is how many windows each one's node has."""
-        evidence = self.judge.evidence(windows) - self.drift * np.log(node_windows)
-        return (self.alone if alone else self.beside_rules).score(evidence)
+    def scores(self, windows: Observed, nodes: Indices, alone: bool, set_aside: Mask | None = None) -> Floats:
+        """`nodes` numbers each window's node."""
+        evidence = self.judge.evidence(windows)
+        if set_aside is not None:
+            evidence = np.where(set_aside, _NO_EVIDENCE, evidence)
+        return (self.alone if alone else self.beside_rules).score(discounted(evidence, nodes, self.drift))
 
     def plain(self) -> Plain:
         judge = self.judge
@@ -124,8 +128,24 @@ class Expert:
         else:
             judge = Classifier(family, read_model(fields.part("classifier")))
             require(set(judge.model.features) <= set(family.names), "a classifier reads an unknown feature")
+        require(0 <= fields.number("drift") < 1e6, "'drift' is out of range")
         calibrations = (Calibration.read(fields.part(name)) for name in ("beside_rules", "alone"))
         return cls(behaviour, judge, fields.number("drift"), *calibrations)
+
+
+def discounted(evidence: Floats, nodes: Indices, drift: float) -> Floats:
+    """Simes's correction, so that more windows give an ordinary node no more chances to be flagged.
+
+    A node's k-th highest of n windows loses drift * log(n / k): a lone peak the most, and lasting behaviour nothing.
+    No window then counts for more than its node's best, and they keep their order.
+    """
+    order, counts = np.lexsort((-evidence, nodes)), np.bincount(nodes)
+    owners = nodes[order]
+    ranks = np.arange(1, len(order) + 1) - (counts.cumsum() - counts)[owners]
+    best = np.full(len(counts), -np.inf)
+    np.maximum.at(best, owners, evidence[order] - drift * np.log(counts[owners] / ranks))
+    capped = np.minimum(evidence, best[nodes])
+    return capped + 1e-9 * (evidence - capped)
 
 
 def is_behaviour(name: str) -> bool:

@@ -24,6 +24,7 @@ def anchored(options: ScanOptions) -> ScanOptions:
         rules=tuple(path.absolute() for path in options.rules),
         indicators=tuple(path.absolute() for path in options.indicators),
         model=options.model and options.model.absolute(),
+        baseline=options.baseline and options.baseline.absolute(),
         zeek_scripts=tuple(path.absolute() for path in options.zeek_scripts),
     )
 
@@ -31,7 +32,7 @@ def anchored(options: ScanOptions) -> ScanOptions:
 def recipe_of(options: ScanOptions, form: Format) -> str:
     """Files count by name and content, so that the digest is the same wherever they are kept."""
     allowed = [entry.text for entry in options.allow]
-    plain = replace(options, rules=(), indicators=(), model=None, zeek_scripts=(), allow=())
+    plain = replace(options, rules=(), indicators=(), model=None, baseline=None, zeek_scripts=(), allow=())
     files = [[(file.name, _content(file)) for file in group] for group in _files(options)]
     return hashlib.sha256(ascii((forensic.__version__, str(form), plain, allowed, files)).encode()).hexdigest()
 
@@ -42,6 +43,7 @@ def _files(options: ScanOptions) -> Iterator[list[Path]]:
     yield rule_files([RULES, *options.rules])
     yield list(options.indicators)
     yield [options.model] if options.model else []
+    yield [options.baseline] if options.baseline else []
     yield [*_within(ZEEK_SCRIPTS), *options.zeek_scripts] if options.use_zeek else []
 
 

@@ -2,7 +2,7 @@
 
 import typer
 
-from forensic.cli import batch, carve, evaluate, explain, export, extract, rules, scan, train
+from forensic.cli import baseline, batch, carve, evaluate, explain, export, extract, rules, scan, train
 from forensic.cli.help import Group
 
 app = typer.Typer(cls=Group, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
@@ -23,4 +23,5 @@ app.command()(export.export)
 app.command(epilog=batch.EXAMPLES)(batch.batch)
 app.command(epilog=train.EXAMPLES)(train.train)
 app.command()(evaluate.evaluate)
+app.command()(baseline.baseline)
 app.add_typer(rules.app, name="rules")

@@ -46,6 +46,9 @@ def scan_options(
         list[Path] | None, _option("--ioc", "FILE", "Indicators: addresses, domains, URLs, JA3, JA4, file hashes.")
     ] = None,
     model: Annotated[Path | None, _option("--model", "FILE", "Another model, from `sshids train`.")] = None,
+    baseline: Annotated[
+        Path | None, _option("--baseline", "FILE", "The site's normal, from `sshids baseline`.")
+    ] = None,
     allow: Annotated[
         list[str] | None, _option("--allow", "ENTRY", "Hide findings by this node or network, domain or rule.")
     ] = None,
@@ -82,6 +85,7 @@ def scan_options(
         rules=(*base.rules, *(rules or ())),
         indicators=(*base.indicators, *(ioc or ())),
         model=model or base.model,
+        baseline=baseline or base.baseline,
         allow=(*base.allow, *allow_entries(allow or (), "--allow", allow_list or ())),
         local_networks=(*base.local_networks, *parse_networks(local_net or (), "--local-net")),
         use_zeek=parser is ParserChoice.ZEEK,

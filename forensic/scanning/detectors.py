@@ -64,8 +64,8 @@ class Detectors:
         if self._indicators:
             listed = judge_indicators(self._indicators, facts)
             signatures = Judgement(signatures.findings + listed.findings, signatures.notes + listed.notes)
-        scoring = self._anomalies.judge(windows, signatures.findings, machines)
-        found = signatures.findings + scoring.findings
+        scoring = self._anomalies.judge(facts, windows, signatures.findings, machines)
+        found = scoring.findings
         findings = not_allowed(found, self._allowances, machines)
         analysis = Analysis(
             engine=options.engine.value,

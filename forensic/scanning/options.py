@@ -31,6 +31,7 @@ class ScanOptions:
     rules: tuple[Path, ...] = ()  # beside the bundled ones
     indicators: tuple[Path, ...] = ()
     model: Path | None = None  # in place of the bundled one
+    baseline: Path | None = None
     allow: tuple[Entry, ...] = ()
     local_networks: tuple[IPv4Network | IPv6Network, ...] = ()  # in place of the private ranges
     use_zeek: bool = False

@@ -42,6 +42,7 @@ def _as_data(options: ScanOptions) -> dict[str, object]:
         "rules": texts(options.rules),
         "ioc": texts(options.indicators),
         "model": options.model and printable(str(options.model)),
+        "baseline": options.baseline and printable(str(options.baseline)),
         "allow": texts(entry.text for entry in options.allow),
         "local-net": texts(options.local_networks),
         "parser": "zeek" if options.use_zeek else "builtin",

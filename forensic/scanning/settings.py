@@ -12,7 +12,7 @@ from forensic.scanning.options import DEFAULT_THRESHOLD, Entry, ScanOptions
 DEFAULT_SETTINGS = Path("sshids.toml")
 
 _LISTS = ("allow", "allow-list", "ioc", "local-net", "rules")
-_SINGLES = ("model", "threshold")
+_SINGLES = ("baseline", "model", "threshold")
 
 
 def load_settings(path: Path | None) -> ScanOptions:
@@ -40,6 +40,7 @@ def load_settings(path: Path | None) -> ScanOptions:
         rules=paths("rules"),
         indicators=paths("ioc"),
         model=next(iter(paths("model")), None),
+        baseline=next(iter(paths("baseline")), None),
         allow=allow_entries(texts("allow"), str(path), paths("allow-list")),
         local_networks=parse_networks(texts("local-net"), f"{path}: local-net"),
         settings=path,

@@ -7,7 +7,7 @@ from forensic.behaviour.windows.rows import PERIOD, Array, Mask, Rows, paired
 from forensic.tables.grouping import Indices, number_pairs, order_by_group
 
 _LOW_PORTS = 1024
-_KINDS_OF_PORT = {
+KINDS_OF_PORT = {
     "web": (80, 443, 8000, 8080, 8443),
     "names": (53, 137, 853, 5353, 5355),
     "upkeep": (67, 68, 123, 138, 161, 162, 514, 546, 547, 1900, 3702),
@@ -18,10 +18,10 @@ _KINDS_OF_PORT = {
     "database": (1433, 1521, 3306, 5432, 6379, 27017),
     "plant": (102, 502, 20000, 44818, 47808),
 }
-SERVICES = (*_KINDS_OF_PORT, "other low port", "other high port", "no port")
+SERVICES = (*KINDS_OF_PORT, "other low port", "other high port", "no port")
 _SERVICE_OF_PORT = np.full(2**16, SERVICES.index("other high port"), np.int8)
 _SERVICE_OF_PORT[:_LOW_PORTS] = SERVICES.index("other low port")
-for _kind, _ports in _KINDS_OF_PORT.items():
+for _kind, _ports in KINDS_OF_PORT.items():
     _SERVICE_OF_PORT[list(_ports)] = SERVICES.index(_kind)
 
 _ECHO_REQUESTS = (8, 128)
@@ -51,10 +51,10 @@ def _is_own_doing(rows: Rows) -> Mask:
     """Not a reply whose question the capture lacks, such as a victim's to a forged one."""
     alone, source = rows["resp_pkts"] == 0, rows["id.orig_p"]
     from_service = rows[_has_ports] & (source < _LOW_PORTS) & (rows["id.resp_p"] >= _LOW_PORTS) & (source > 0)
-    bare_reset = rows[is_tcp] & (rows["orig_pkts"] == 1) & rows.is_one_of("conn_state", ["RSTOS0", "RSTO"])
+    bare = rows[is_tcp] & (rows["orig_bytes"] == 0) & rows.is_one_of("conn_state", ["OTH", "RSTO"])  # ACKs or resets
     icmp_answer = rows[_is_icmp].copy()
     icmp_answer[icmp_answer] = ~np.isin(source[icmp_answer], _ICMP_QUESTIONS)
-    return (rows["orig_pkts"] > 0) & ~icmp_answer & ~(alone & (from_service | bare_reset))
+    return (rows["orig_pkts"] > 0) & ~icmp_answer & ~(alone & (from_service | bare))
 
 
 def service(rows: Rows) -> Array:

@@ -16,6 +16,7 @@ def _source(table: str, *features: Feature, peer: str | None = None) -> Source:
 
 
 def _excess_episodes(rows: Rows) -> Array:
+    """A share alone is no feature: one broken route loses all of a few packets."""
     return rows["episodes"] * rows["excess_percent"] / np.maximum(rows["loss_percent"], 1)
 
 
@@ -48,7 +49,6 @@ SOURCES = (
     _source(
         "relay_loss",
         _highest("loss_episodes", "{} separate occasions of dropping what it should relay", "episodes", floor=5),
-        _highest("excess_loss", "a loss {} points above twice the other relays'", "excess_percent", floor=20),
         _highest("excess_episodes", "{} occasions of loss beyond the other relays' rate", _excess_episodes, floor=3),
         peer="source",
     ),

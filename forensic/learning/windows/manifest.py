@@ -1,12 +1,12 @@
 """What the user knows about each capture: from a manifest, or from lists of attackers."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
 from ipaddress import ip_address
+from itertools import dropwhile
 from pathlib import Path
 from typing import Literal
 
@@ -58,11 +58,11 @@ def read_manifest(path: Path, zone: tzinfo = UTC) -> list[Listing]:
 
 def manifest_rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row by its headings in lower case, and where it stands."""
-    rows = _rows(path)
+    rows = _rows(path, r"\bpath\b.*\bkind\b|\bkind\b.*\bpath\b")
     _, cells = next(rows, ("", []))
     headings = [cell.lower() for cell in cells]
-    if missing := [name for name in ("path", "kind") if name not in headings]:
-        raise InputError(f"{path}: the manifest has no column called {' or '.join(missing)}")
+    if not {"path", "kind"} <= set(headings):
+        raise InputError(f"{path}: a manifest needs a row of headings with the columns path and kind")
     if repeated := [name for name in headings if name and headings.count(name) > 1]:
         raise InputError(f"{path}: two columns are called {repeated[0]}")
     for origin, cells in rows:
@@ -75,29 +75,35 @@ def manifest_rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
 def read_attackers(entries: Iterable[str], files: Iterable[Path], zone: tzinfo = UTC) -> tuple[Spell, ...]:
     """Each entry or line is an address, and then the start and the end of its attack if they are known."""
     lines = [("--attacker", [cell.strip() for cell in entry.split(",")]) for entry in entries]
-    lines += [line for file in files for line in _rows(file) if line[1][0].lower() not in _HEADINGS]
+    for file in files:
+        listed = [line for line in _rows(file, r"\w") if line[1][0].lower() not in _HEADINGS]
+        if not listed:
+            raise InputError(f"{file} lists no attacker")
+        lines += listed
     spells = []
     for origin, cells in lines:
-        if any(cells[3:]):
-            raise InputError(f"{origin}: expected an address, a start and an end, and found {len(cells)} values")
-        address, start, end, *_ = (*cells, "", "")
-        spells += _spells(address, start, end, zone, origin)
+        times = list(dropwhile(_address, cells[1:]))
+        if any(times[2:]):
+            raise InputError(f"{origin}: only a start and an end may follow the addresses")
+        start, end, *_ = (*times, "", "")
+        spells += _spells(" ".join(cells[: len(cells) - len(times)]), start, end, zone, origin)
     return tuple(spells)
 
 
-def _rows(path: Path) -> Iterator[tuple[str, list[str]]]:
-    """Cells are parted by whichever of tabs, semicolons and commas the first row has."""
-    text = read_typed_text(path)
-    first = next((line for line in text.splitlines() if line.strip() and not line.lstrip().startswith("#")), "")
-    delimiter = next((each for each in "\t;" if each in first), ",")
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+def _rows(path: Path, beginning: str) -> Iterator[tuple[str, list[str]]]:
+    """From the first line that matches, which passes over titles and shows what parts the cells."""
+    lines = read_typed_text(path).splitlines(keepends=True)
+    matching = (n for n, line in enumerate(lines) if re.search(beginning, line.partition("#")[0], re.IGNORECASE))
+    skipped = next(matching, len(lines))
+    delimiter = next((each for each in "\t;|" if each in "".join(lines[skipped : skipped + 1])), ",")
+    reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
             if any(cells) and not cells[0].startswith("#"):
-                yield f"{path}, line {reader.line_num}", cells
+                yield f"{path}, line {skipped + reader.line_num}", cells
     except csv.Error as failure:
-        raise InputError(f"{path}, line {reader.line_num}: {failure}") from failure
+        raise InputError(f"{path}, line {skipped + reader.line_num}: {failure}") from failure
 
 
 def _listing(folder: Path, row: dict[str, str], zone: tzinfo, origin: str) -> Listing:
@@ -118,11 +124,14 @@ def _spells(addresses: str, start: str, end: str, zone: tzinfo, origin: str) -> 
     first, last = (parse_time(text, zone, origin) if text else None for text in (start, end))
     if first and last and first > last:
         raise InputError(f"{origin}: the attack ends before it starts")
-    return [(_address(word, origin), first, last) for word in re.findall(r"[^,;\s]+", addresses.partition("#")[0])]
+    words = re.findall(r"[^,;\s]+", addresses.partition("#")[0])
+    if wrong := [word for word in words if not _address(word)]:
+        raise InputError(f"{origin}: {wrong[0]!r} is not an IP or link address")
+    return [(address, first, last) for word in words if (address := _address(word))]
 
 
-def _address(word: str, origin: str) -> str:
+def _address(word: str) -> str | None:
     try:
         return link_address(word.lower()) or str(ip_address(word))
     except ValueError:
-        raise InputError(f"{origin}: {word!r} is not an IP or link address") from None
+        return None

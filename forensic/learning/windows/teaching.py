@@ -103,8 +103,7 @@ def _account(model: WindowModel, family: Family, data: Labelled) -> Iterator[str
         f"flagged, or {model.false_positive_rate(family, alone=True):.2%} with --engine anomaly."
     )
     if (suspect := data.labels == SUSPECT).any():
-        windows, node_windows = data.observed.take(suspect), np.bincount(data.nodes)[data.nodes[suspect]]
-        scores = np.max([expert.scores(windows, node_windows, False) for expert in experts], axis=0)
+        scores = np.max([expert.scores(data.observed, data.nodes, False)[suspect] for expert in experts], axis=0)
         flagged, attackers = (
             len(np.unique(nodes)) for nodes in (data.nodes[suspect][scores >= THRESHOLD], data.nodes[suspect])
         )
