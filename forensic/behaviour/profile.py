@@ -8,7 +8,7 @@ import polars as pl
 
 from forensic.behaviour.facts import Facts
 from forensic.behaviour.names import names_of
-from forensic.behaviour.network.tabulation import ORIG, PORT, RESP, is_one_of, padded
+from forensic.behaviour.tabulation import ORIG, PORT, RESP, is_one_of, padded
 
 _UNANSWERED = ["S0", "REJ", "RSTOS0", "SH"]
 _COUNTS = ("orig_bytes", "resp_bytes", "resp_pkts")

@@ -9,7 +9,7 @@ from typing import BinaryIO, cast
 import polars as pl
 
 from forensic import __version__
-from forensic.behaviour.network.tabulation import is_one_of
+from forensic.behaviour.tabulation import is_one_of
 from forensic.capture.batches import pump
 from forensic.capture.pcapng_writer import PcapngWriter
 from forensic.capture.picking import Picker

@@ -10,7 +10,7 @@ import polars as pl
 
 from forensic.behaviour.catalogue import SCHEMAS
 from forensic.behaviour.facts import Facts
-from forensic.behaviour.network.tabulation import ORIG, PORT, RESP, among, is_one_of, padded
+from forensic.behaviour.tabulation import ORIG, PORT, RESP, among, is_one_of, padded
 from forensic.findings import Finding
 from forensic.inputs.frames import FrameIndex
 from forensic.misuse.events import Indices

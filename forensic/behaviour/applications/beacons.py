@@ -10,7 +10,7 @@ import polars as pl
 from forensic.behaviour.applications.channels import CHANNEL, Columns
 from forensic.behaviour.applications.groups import Groups, Reals, amounts, flags, frame_of
 from forensic.behaviour.applications.membership import NUMBER, by_channel
-from forensic.behaviour.network.tabulation import is_filled, padded, tabulated
+from forensic.behaviour.tabulation import is_filled, padded, tabulated
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Table
 from forensic.tables.grouping import Indices, order_by_group

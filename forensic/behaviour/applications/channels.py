@@ -22,7 +22,7 @@ from forensic.behaviour.applications.groups import (
 from forensic.behaviour.applications.membership import ENDS, NUMBER, by_channel
 from forensic.behaviour.applications.ports import is_usual
 from forensic.behaviour.applications.requests import is_address
-from forensic.behaviour.network.tabulation import ORIG_PORT, RESP, is_filled, padded, tabulated
+from forensic.behaviour.tabulation import ORIG_PORT, RESP, is_filled, padded, tabulated
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Table
 from forensic.tables.grouping import Indices

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from forensic.behaviour.derivation import DerivedColumn
-from forensic.behaviour.network.tabulation import is_filled
+from forensic.behaviour.tabulation import is_filled
 from forensic.tables.columns import Column, Kind
 
 if TYPE_CHECKING:

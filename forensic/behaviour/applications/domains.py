@@ -9,7 +9,7 @@ import polars as pl
 
 from forensic.behaviour.applications.groups import Flags, Groups, flags, frame_of, places_in
 from forensic.behaviour.applications.name_shapes import NO_DOMAIN, shapes_of
-from forensic.behaviour.network.tabulation import ORIG, PORT, RESP, is_filled, padded, tabulated
+from forensic.behaviour.tabulation import ORIG, PORT, RESP, is_filled, padded, tabulated
 from forensic.tables.codes import NULL, codes_of
 from forensic.tables.columns import Column, Kind, Table
 from forensic.tables.grouping import number_pairs

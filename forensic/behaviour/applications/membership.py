@@ -9,7 +9,7 @@ import polars as pl
 
 from forensic.behaviour.applications.groups import Flags, Groups, flags, places_in
 from forensic.behaviour.derivation import DerivedColumn
-from forensic.behaviour.network.tabulation import ORIG, ORIG_PORT, PORT, RESP, padded
+from forensic.behaviour.tabulation import ORIG, ORIG_PORT, PORT, RESP, padded
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind
 from forensic.tables.grouping import Indices

@@ -8,7 +8,7 @@ import polars as pl
 
 from forensic.behaviour.applications.groups import once_each
 from forensic.behaviour.derivation import DerivedColumn
-from forensic.behaviour.network.tabulation import padded
+from forensic.behaviour.tabulation import padded
 from forensic.behaviour.web_fields import decoded
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Secrecy

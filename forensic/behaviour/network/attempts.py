@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from forensic.behaviour.derivation import DerivedColumn
-from forensic.behaviour.network.tabulation import ORIG_PORT, PORT, is_one_of, label_of, matching, padded
+from forensic.behaviour.tabulation import ORIG_PORT, PORT, is_one_of, label_of, matching, padded
 from forensic.tables.columns import Column, Kind
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import polars as pl
 
 from forensic.behaviour.network.attempts import NEEDS
 from forensic.behaviour.network.sifting import heavy
-from forensic.behaviour.network.tabulation import (
+from forensic.behaviour.tabulation import (
     END,
     EVERY_STATION,
     GROUP_ADDRESS,

@@ -8,7 +8,7 @@ import polars as pl
 
 from forensic.behaviour.network.sifting import varied
 from forensic.behaviour.network.stations import heard, routers
-from forensic.behaviour.network.tabulation import (
+from forensic.behaviour.tabulation import (
     EVERY_STATION,
     ORIG_PORT,
     among,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from forensic.behaviour.network.sifting import heavy
-from forensic.behaviour.network.tabulation import (
+from forensic.behaviour.tabulation import (
     ORIG,
     PORT,
     RESP,

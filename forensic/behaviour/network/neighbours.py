@@ -9,7 +9,7 @@ import polars as pl
 
 from forensic.behaviour.network.sifting import heavy, varied
 from forensic.behaviour.network.stations import heard, routers
-from forensic.behaviour.network.tabulation import (
+from forensic.behaviour.tabulation import (
     ORIG,
     RESP,
     UNICAST_MAC,

@@ -10,7 +10,7 @@ from forensic.behaviour.network.attempts import NEEDS
 from forensic.behaviour.network.service_ports import family_of
 from forensic.behaviour.network.sifting import varied
 from forensic.behaviour.network.stations import heard
-from forensic.behaviour.network.tabulation import (
+from forensic.behaviour.tabulation import (
     GROUP_ADDRESS,
     ORIG,
     PORT,

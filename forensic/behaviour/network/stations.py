@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from forensic.behaviour.network.tabulation import ORIG, RESP, UNICAST_MAC, among, padded
+from forensic.behaviour.tabulation import ORIG, RESP, UNICAST_MAC, among, padded
 
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts

@@ -1,4 +1,4 @@
-"""What the derived tables of network behaviour are built with."""
+"""What derived tables are built with."""
 
 from __future__ import annotations
 
