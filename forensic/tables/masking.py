@@ -8,6 +8,7 @@ from forensic.tables.columns import Secrecy, Table
 
 HIDDEN = "<hidden>"
 _MASK = r"<hidden(?: \d+)?>"
+_LONGEST_PASSWORD = 24
 
 # Words that mark a secret anywhere in a name, and short ones that do so only at its end or as the whole of it.
 _WORDS = "passw|passphrase|passcode|pwd|secret|token|session|sessid|credential|api[-_]?key|signature|assertion|cookie"
@@ -51,11 +52,19 @@ _FTP_SITE = r"(?:pswd|cpwd|passwd|chpass|chpw|adduser)\s"
 _SECRET_PART = rf'(?i)form-data; *name="[^"]*(?:(?:{_WORDS})[^"]*|{_ENDINGS})"'
 
 
-def without_secrets(text: str) -> str:
-    """Free text, such as a URI or a request body, with each secret in it replaced by HIDDEN."""
-    text = re.sub(_MASK, HIDDEN, text)
+def _without_secrets(text: str, numbers: dict[str, int]) -> str:
+    """Each secret has its own number, so that one password sent with many nonces does not look like many guesses."""
+
+    def hide(match: re.Match[str]) -> str:
+        secret = match[0][len(match[1]) :]
+        if re.fullmatch(_MASK, secret):
+            return match[0]
+        # A digest's mask is long too, since length is what tells it from a guessed password.
+        digits = _LONGEST_PASSWORD - len(HIDDEN) if len(secret) > _LONGEST_PASSWORD else 1
+        return f"{match[1]}<hidden {numbers.setdefault(secret, len(numbers) + 1):0{digits}}>"
+
     for pattern in _PATTERNS:
-        text = re.sub(pattern, rf"\1{HIDDEN}", text, flags=re.IGNORECASE)
+        text = re.sub(pattern, hide, text, flags=re.IGNORECASE)
     return text
 
 
@@ -63,13 +72,14 @@ def masked(frame: pl.DataFrame, table: Table) -> pl.DataFrame:
     """The frame without its secrets. Values that differed still differ, and masking again changes nothing."""
     secret = [column for column in table.columns if column.secrecy is not Secrecy.NONE and column.name in frame]
     columns = []
+    numbers: dict[str, int] = {}
     for column in secret:
         values = frame[column.name].cast(pl.String)
         if column.secrecy is Secrecy.WHOLE:
-            hidden = values.str.replace(r"(?s)^.+$", HIDDEN)
+            hidden = _numbered(values, values.str.replace(r"(?s)^.+$", HIDDEN))
         else:
-            hidden = _embedded(_by_place(frame, table.name, column.name))
-        columns.append(_numbered(values, hidden).cast(frame.schema[column.name]))
+            hidden = _embedded(_numbered(values, _by_place(frame, table.name, column.name)), numbers)
+        columns.append(hidden.cast(frame.schema[column.name]))
     return frame.with_columns(columns)
 
 
@@ -101,11 +111,11 @@ def _by_place(frame: pl.DataFrame, table: str, name: str) -> pl.Series:
     return frame.select(pl.when(whole & (text != "")).then(pl.lit(HIDDEN)).otherwise(kept).alias(name)).to_series()
 
 
-def _embedded(values: pl.Series) -> pl.Series:
-    suspects = values.filter(values.str.contains(_HINT)).unique()
+def _embedded(values: pl.Series, numbers: dict[str, int]) -> pl.Series:
+    suspects = values.filter(values.str.contains(_HINT)).unique(maintain_order=True)
     if suspects.is_empty():
         return values
-    return values.replace(suspects, pl.Series([without_secrets(text) for text in suspects]))
+    return values.replace(suspects, pl.Series([_without_secrets(text, numbers) for text in suspects]))
 
 
 def _numbered(values: pl.Series, hidden: pl.Series) -> pl.Series:

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import polars as pl
 import pytest
 
+from forensic.behaviour.facts import Facts
 from forensic.tables.masking import masked
 from forensic.tables.schemas import TABLES
 from samples.traffic import Capture, http
@@ -29,7 +32,7 @@ HTTP = TABLES["http"]
 )
 def test_embedded_secrets(text, expected):
     once = masked(pl.DataFrame({"request_body": [text, None]}), HTTP)
-    assert once["request_body"].to_list() == [expected.replace("#", "<hidden 1>"), None]
+    assert once["request_body"].str.replace_all(r"<hidden \d>", "#").to_list() == [expected, None]
     assert masked(once, HTTP).equals(once)
 
 
@@ -40,6 +43,25 @@ def test_distinct_values_stay_distinct():
     assert once["uri"].to_list() == ["/?pw=<hidden 1>", "/", "/?pw=<hidden 2>", "/?pw=<hidden 1>"]
     assert masked(once, HTTP).equals(once)
     assert masked(frame.clear(), HTTP).equals(frame.clear())
+
+
+def test_one_password_has_one_mask_whatever_stands_beside_it():
+    frame = pl.DataFrame({"uri": ["/?pw=z&n=1&token=a", "/?pw=z&n=2&token=b"], "request_body": [None, "pw=y"]})
+    assert masked(frame, HTTP).rows() == [
+        ("/?pw=<hidden 1>&n=1&token=<hidden 2>", None),
+        ("/?pw=<hidden 1>&n=2&token=<hidden 3>", "pw=<hidden 4>"),
+    ]
+
+
+@pytest.mark.parametrize(("query", "guesses"), [("pwd=same&n={}", 1), ("pwd={:032x}", 0), ("pwd=guess{}", 9)])
+def test_masking_neither_makes_nor_hides_guesses(tmp_path, query, guesses):
+    connection = (capture := Capture()).connect(CLIENT, SERVER, 80)
+    for number in range(9):
+        connection.exchange(http.request("/status?user=cam&" + query.format(number)), http.response())
+    case = read(tmp_path, capture)
+    for table in (case.tables["http"], masked(case.tables["http"], HTTP)):
+        facts = Facts(replace(case, tables=case.tables | {"http": table}))
+        assert facts.frame("login", ["guesses"])["guesses"].sum() == guesses
 
 
 def test_irc_logins():
