@@ -1,9 +1,6 @@
 """Choose the way in that fits the input."""
 
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -11,7 +8,7 @@ from typing import BinaryIO
 from forensic.capture.reading import read_captures
 from forensic.capture.trace import Trace
 from forensic.errors import InputError
-from forensic.inputs.sources import Content, Source, find_sources
+from forensic.inputs.sources import Content, Source, captures_among, find_sources
 from forensic.protocols.registry import PARSERS
 from forensic.tables.case import Case
 
@@ -40,6 +37,8 @@ def read_case(
     logs = [source for source in sources if source.content is Content.LOG]
     if captures and (named := [log for log in logs if log.path in paths]):
         raise InputError(f"{captures[0].name} is a capture and {named[0].name} is a log; scan one kind at a time")
+    if zeek_scripts and not captures:
+        raise InputError(f"{logs[0].name} is a log, and a Zeek script needs a capture to run on")
     if not captures:
         case = _read_logs(logs)
     elif use_zeek:
@@ -52,10 +51,6 @@ def read_case(
         for file, source in zip(case.health.files, captures or logs, strict=True)
     )
     return replace(case, health=replace(case.health, files=files, notes=(*case.health.notes, *_unread_notes(unread))))
-
-
-def captures_among(sources: list[Source]) -> list[Source]:
-    return sorted((s for s in sources if s.content is Content.CAPTURE), key=lambda source: source.start or 0)
 
 
 def _read_saved(paths: Sequence[Path]) -> Case | None:
@@ -95,30 +90,32 @@ def parse_captures(
 def _read_logs(logs: list[Source]) -> Case:
     from forensic.zeek.logs import read_logs
 
-    with _as_files(logs) as files:
-        return read_logs(files)
+    return _read_as_files(logs, read_logs)
 
 
 def _run_zeek(captures: list[Source], scripts: Sequence[Path]) -> Case:
     from forensic.zeek.runner import run_zeek
 
-    with _as_files(captures) as files:
-        return run_zeek(files, scripts)
+    return _read_as_files(captures, lambda files: run_zeek(files, scripts))
 
 
-@contextmanager
-def _as_files(sources: list[Source]) -> Iterator[list[Path]]:
-    """Zeek and the log reader need files, so a pipe is first written to one."""
-    if all(source.size is not None for source in sources):
-        yield [source.path for source in sources]
-        return
-    with tempfile.TemporaryDirectory(prefix="sshids-") as folder:
-        files = [Path(folder, f"pipe-{n}") if source.size is None else source.path for n, source in enumerate(sources)]
-        for source, file in zip(sources, files, strict=True):
-            if source.size is None:
-                with source.open() as stream, file.open("wb") as copy:
-                    shutil.copyfileobj(stream, copy)
-        yield files
+def _read_as_files(sources: list[Source], read: Callable[[list[Path]], Case]) -> Case:
+    """Zeek and the log reader need files, so a pipe is first written to one, whose name must not show."""
+    from forensic.inputs.rereading import rereadable
+
+    pipes = [source for source in sources if source.size is None]
+
+    def renamed(text: str) -> str:
+        for pipe in pipes:
+            text = text.replace(str(pipe.path), pipe.name).replace(pipe.path.name, pipe.name)
+        return text
+
+    with rereadable(sources):
+        try:
+            case = read([source.path for source in sources])
+        except InputError as failure:
+            raise InputError(renamed(str(failure))) from failure
+    return replace(case, health=replace(case.health, notes=tuple(map(renamed, case.health.notes))))
 
 
 def _unread_notes(unread: list[Source]) -> list[str]:

@@ -6,8 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from forensic.errors import InputError
-from forensic.inputs.reading import captures_among
-from forensic.inputs.sources import Source, find_sources
+from forensic.inputs.sources import Source, captures_among, find_sources
 from forensic.tables.storage import is_case
 
 

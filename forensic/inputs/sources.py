@@ -94,7 +94,7 @@ def find_sources(paths: Sequence[Path], *, hashing: bool = False) -> list[Source
     sources: dict[str, Source] = {}
     for path in paths:
         if path.is_dir():
-            found = [examine(file) for file in sorted(path.rglob("*")) if _is_candidate(file, path)]
+            found = _examine_folder(path)
             if all(source.content is Content.OTHER for source in found):
                 example = f" ({found[0].name}: {found[0].refusal})" if found else ""
                 raise InputError(f"{_printable(path)}: no capture, Zeek log or saved case in this folder{example}")
@@ -105,6 +105,21 @@ def find_sources(paths: Sequence[Path], *, hashing: bool = False) -> list[Source
         sources |= {os.path.realpath(source.path): source for source in found}
     _set_copies_aside(sources.values())
     return list(sources.values())
+
+
+def captures_among(sources: list[Source]) -> list[Source]:
+    return sorted((s for s in sources if s.content is Content.CAPTURE), key=lambda source: source.start or 0)
+
+
+def _examine_folder(folder: Path) -> list[Source]:
+    """A case that was exported into it would repeat its rows."""
+    from forensic.tables.manifest import NAME
+    from forensic.tables.storage import is_case
+
+    files = [file for file in sorted(folder.rglob("*")) if _is_candidate(file, folder)]
+    cases = [file.parent for file in files if file.name == NAME and is_case(file.parent)]
+    found = [Source(case, Content.OTHER, "a saved case, which is scanned on its own") for case in cases]
+    return found + [examine(file) for file in files if file.parent not in cases]
 
 
 def _set_copies_aside(sources: Iterable[Source]) -> None:

@@ -16,9 +16,8 @@ from forensic.capture.picking import Picker
 from forensic.errors import InputError
 from forensic.inputs import Progress
 from forensic.inputs.frames import FrameIndex, index_frames
-from forensic.inputs.reading import captures_among
 from forensic.inputs.rereading import rereadable, sources_of_packets
-from forensic.inputs.sources import Source
+from forensic.inputs.sources import Source, captures_among
 from forensic.scanning.detectors import Detectors
 from forensic.scanning.evidence_frames import EvidenceFrames, with_fragments
 from forensic.scanning.one_node import report_on_one

@@ -8,8 +8,8 @@ from pathlib import Path
 from forensic.errors import InputError
 from forensic.inputs import Progress
 from forensic.inputs.contents import read_files, with_files
-from forensic.inputs.reading import captures_among
 from forensic.inputs.rereading import sources_of_packets
+from forensic.inputs.sources import captures_among
 from forensic.tables.case import Case
 from forensic.tables.manifest import Format, read_manifest
 from forensic.tables.masking import masked

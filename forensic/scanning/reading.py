@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from forensic.inputs import Progress, read_case
-from forensic.inputs.reading import captures_among
-from forensic.inputs.sources import Source, find_sources
+from forensic.inputs.sources import Source, captures_among, find_sources
 from forensic.scanning import head_start
 from forensic.scanning.options import ScanOptions
 from forensic.tables.case import Case

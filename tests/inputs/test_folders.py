@@ -1,8 +1,10 @@
 """Folders of captures as people leave them."""
 
 import gzip
+from dataclasses import replace
 
 from forensic.inputs import read_case
+from forensic.tables.storage import save_case
 from tests.capture.files import CLIENT, block, contents, mixed_traffic, pcap, pcapng, read, section, timed, web_visit
 
 
@@ -40,3 +42,13 @@ def test_two_taps_of_one_link_are_pointed_out(tmp_path):
     sent = [packet for packet in packets if packet[1][6:12] == CLIENT.packed_mac]
     case = read_folder(tmp_path, {"a": pcap(sent), "b": pcap(sorted({*packets} - {*sent}))})
     assert "mergecap" in case.health.notes[0]
+
+
+def test_a_case_saved_among_logs_is_not_read_with_them(tmp_path):
+    case = read(tmp_path, web_visit())
+    save_case(case, logs := tmp_path / "logs", "zeek")
+    (logs / "case.json").unlink()
+    save_case(replace(case, tables={"conn": case.tables["conn"].drop("history")}), logs / "case", "zeek")
+    again = read_case([logs])
+    assert again.tables["conn"].height == 1
+    assert "a saved case" in again.health.notes[-1]
