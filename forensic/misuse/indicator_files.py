@@ -33,7 +33,7 @@ _FANGS = {
 _COMMENT = r"(?:^[\s,]*(?:[#!]|//)|[\s,](?:#|//)).*"
 _TITLE = re.compile(r"ioc|indicator|value|ip|addr|domain|host|url|ja[34]|hash|sha|md5")
 # A feed's columns that speak of an indicator, and often name the site that reported it.
-_REMARK = re.compile(r"ref|source$|link|comment|desc|note|report|malware|tag|file_?name|family")
+_REMARK = re.compile(r"ref|source$|link|comment|desc|note|report|malware|tag|file[_ -]?name|family")
 # A hosts file sends its names to one of these.
 _SINKS = ["0.0.0.0", "127.0.0.1", "::", "::1"]
 _TEXT, _KIND = pl.col("text"), pl.col("kind")
@@ -69,7 +69,7 @@ def _heading(lines: list[str]) -> tuple[int, list[int]]:
     for number, line in enumerate(lines, 1):
         names = [name.strip('#" ') for name in re.split(r"[,;\t|]", line)]
         plain = all(re.fullmatch(r"[a-z0-9_-]{0,31}( [a-z]+)?", name) for name in names)
-        if plain and len(names) > 1 and any(map(_TITLE.search, names)):
+        if plain and sum(map(bool, names)) > 1 and any(map(_TITLE.search, names)):
             return number, [place for place, name in enumerate(names) if _REMARK.search(name)]
     return 0, []
 

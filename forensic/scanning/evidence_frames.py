@@ -10,7 +10,7 @@ import polars as pl
 
 from forensic.behaviour.catalogue import SCHEMAS
 from forensic.behaviour.facts import Facts
-from forensic.behaviour.tabulation import ORIG, PORT, RESP, among, is_one_of, padded
+from forensic.behaviour.tabulation import ORIG, ORIG_PORT, PORT, RESP, among, is_one_of, padded
 from forensic.findings import Finding
 from forensic.inputs.frames import FrameIndex
 from forensic.misuse.events import Indices
@@ -40,8 +40,12 @@ class EvidenceFrames:
         self._tables = {table: _evidence(facts, table, np.unique(np.concatenate(rows[table]))) for table in rows}
         self._sampled = [frame for finding in findings for frame in finding.frames]
         self._facts = facts
-        # The model judges all that a node did in a window.
-        self._stretches = {_Stretch((addresses,), each.start, each.end) for each in findings if not each.rows}
+        # Where a finding names neither frames nor connections, all that its actor did meanwhile is the evidence.
+        self._stretches = {
+            _Stretch((addresses if each.actor in (None, *addresses) else (str(each.actor),),), each.start, each.end)
+            for each in findings
+            if not (each.rows and (each.frames or all(ORIG in self._tables[table] for table in each.rows)))
+        }
         self._stretches.update(stretch for rows in self._tables.values() for stretch in _stretches(rows))
 
     @property
@@ -57,11 +61,15 @@ class EvidenceFrames:
             parts.append(named["frame"])
             if table == "routing" or any(name in rows for name in _STATIONS):
                 continue  # what a station did with a packet is not about that packet's connection
+            if {"first_frame", "last_frame"} <= {*rows.columns} and not {ORIG, *_PARTIES} & {*rows.columns}:
+                # It is about the whole segment.
+                parts.append(rows.select(pl.int_ranges("first_frame", pl.col("last_frame") + 1)).to_series().explode())
+                continue
             if "domain" in rows and "end" in rows:
                 named = pl.concat([named, _named_frames(self._queries_under(rows))])
-            connections = [_connections_of(named, index), *_summed_up(rows, index.case.tables["conn"])]
+            connections = [_connections_of(named, index), *_between_endpoints(rows, index.case.tables["conn"])]
             parts.append(index.flows.filter(among("row", pl.concat(connections)))["frame"])
-        return pl.concat(parts)
+        return pl.concat(parts).drop_nulls()
 
     def _queries_under(self, domains: pl.DataFrame) -> pl.DataFrame:
         """A row whose domain is no name stands for the names that have no dot."""
@@ -84,7 +92,7 @@ def with_fragments(frames: pl.Series, index: FrameIndex) -> pl.Series:
 
 
 def _evidence(facts: Facts, table: str, rows: Indices) -> pl.DataFrame:
-    wanted = (*_FRAMES, *_PARTIES, "ts", "end", ORIG, RESP, PORT, "proto", "domain")
+    wanted = (*_FRAMES, *_PARTIES, "ts", "end", ORIG, ORIG_PORT, RESP, PORT, "proto", "domain")
     return facts.frame(table, [n for n in wanted if n in SCHEMAS[table].by_name and facts.has(table, n)])[rows]
 
 
@@ -113,12 +121,22 @@ def _named_frames(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([empty, *parts]).drop_nulls("frame").unique()
 
 
-def _summed_up(rows: pl.DataFrame, conn: pl.DataFrame) -> Iterator[pl.Series]:
-    """The connections between a row's endpoints that began in its period."""
-    if {"end", ORIG} <= {*rows.columns} and "domain" not in rows:
-        keys = [name for name in (ORIG, RESP, PORT, "proto") if name in rows]
-        pairs = rows.select(*keys, "end", start="ts").join(conn.select("ts", *keys).with_row_index("row"), on=keys)
-        yield pairs.filter(pl.col("ts").is_between("start", "end"))["row"].cast(pl.Int64)
+def _between_endpoints(rows: pl.DataFrame, conn: pl.DataFrame) -> Iterator[pl.Series]:
+    """The connections between a row's endpoints: those that began in its period, or else the last before it."""
+    if not {"ts", ORIG} <= {*rows.columns} or ("domain" in rows and "end" in rows):
+        return
+    keys = [name for name in (ORIG, ORIG_PORT, RESP, PORT, "proto") if name in rows]
+    conn = conn.select("ts", *keys, row=pl.int_range(pl.len()))
+    if "end" in rows:
+        pairs = rows.select(*keys, "end", start="ts").join(conn, on=keys)
+        yield pairs.filter(pl.col("ts").is_between("start", "end"))["row"]
+        return
+    # Some of Zeek's logs name no frame.
+    unplaced = rows.filter(
+        pl.all_horizontal(pl.col("ts").is_not_null(), *(pl.col(n).is_null() for n in _FRAMES if n in rows))
+    )
+    pairs = unplaced.sort("ts").join_asof(conn.sort("ts"), on="ts", by=keys, check_sortedness=False)
+    yield pairs["row"].drop_nulls()
 
 
 def _connections_of(named: pl.DataFrame, index: FrameIndex) -> pl.Series:

@@ -49,5 +49,9 @@ def _check_folder(folder: Path, inputs: Sequence[Path], keep: bool) -> None:
             raise InputError(f"{needed} is a file, and a folder is needed there")
     if any(path.is_dir() and folder.resolve().is_relative_to(path.resolve()) for path in inputs):
         raise InputError(f"{folder} is inside an input folder; choose another")
+    if held := next((path for path in inputs if path.is_file() and path.resolve().parent == folder.resolve()), None):
+        raise InputError(
+            f"{folder} holds the input {held.name}, and a scan of it would then see only the table; choose another"
+        )
     if is_case(folder) and set(read_manifest(folder).tables) != {"files"}:
         raise InputError(f"{folder} holds a saved case, which will not be overwritten; choose another folder")

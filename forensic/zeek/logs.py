@@ -90,7 +90,7 @@ def _usable_parts(files: list[LogFile], notes: list[str]) -> dict[Log, list[pl.D
 def _required(log: Log) -> list[str]:
     if log.name == ARGUS:
         return ["starttime", "srcaddr", "dstaddr", "proto"]
-    between_hosts = "id.orig_h" in TABLES[log.name].by_name and log.name != "x509"
+    between_hosts = "id.orig_h" in TABLES[log.name].by_name and log.name not in ("x509", "files")
     return ["ts", "id.orig_h", "id.resp_h"] if between_hosts else ["ts"]
 
 

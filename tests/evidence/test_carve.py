@@ -19,7 +19,7 @@ from forensic.scanning.options import Engine, ScanOptions
 from forensic.tables.storage import save_case
 from samples.traffic import Capture, Host, dns, http
 from tests.capture.files import enhanced, interface, pcap, section
-from tests.cli.running import ROOT, SAMPLES, assert_refused, run
+from tests.cli.running import INTRUDER, INTRUSION, ROOT, SAMPLES, assert_refused, run
 
 needs_tshark = pytest.mark.skipif(not shutil.which("tshark"), reason="needs tshark")
 
@@ -79,6 +79,10 @@ def fragmented(frames):
             yield frame[:16] + struct.pack("!HHH", 20 + len(piece), packet.id, flags) + frame[22:34] + piece
 
 
+def mac(dice):
+    return (bytes([dice.randrange(0, 256, 2)]) + dice.randbytes(5)).hex(":")
+
+
 def saved(folder, frames):
     (folder / "in.pcap").write_bytes(pcap([(10**15 + 1000 * n, frame) for n, frame in enumerate(frames)]))
     return folder / "in.pcap"
@@ -92,6 +96,14 @@ def test_the_whole_connection_is_carved_and_nothing_else(tmp_path, options, wrap
     if wrap is not list:  # each datagram needs an id of its own
         frames = [frame[:18] + struct.pack("!H", n) + frame[20:] for n, frame in enumerate(frames)]
     assert numbers(carved(saved(tmp_path, wrap(frames)), options)) == list(range(before + 1, through + 1))
+
+
+def test_a_flood_of_made_up_stations_is_carved_whole(tmp_path, options):
+    capture = Capture()
+    for _ in range(3000):
+        forged = [Host(".".join(map(str, b"\x0b" + capture.rng.randbytes(3))), mac(capture.rng)) for _ in range(2)]
+        capture.segment(*forged, 80, "S")
+    assert len(numbers(carved(capture.write(tmp_path / "in.pcap"), options, "ff:ff:ff:ff:ff:ff"))) == 3000
 
 
 def test_all_takes_what_the_node_sent_or_received(tmp_path, options):
@@ -130,7 +142,7 @@ def test_times_bytes_lengths_and_link_types_survive_any_container(tmp_path, opti
 
 
 @needs_tshark
-@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.pcap*")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("sample", sorted(SAMPLES.rglob("*.pcap*")), ids=lambda path: path.stem)
 def test_frames_filters_and_carvings_agree_for_every_finding(sample):
     detectors = Detectors(ScanOptions())
     facts = detectors.facts_of(read_case([sample]))
@@ -141,12 +153,17 @@ def test_frames_filters_and_carvings_agree_for_every_finding(sample):
         return
     evidence = {finding: EvidenceFrames([finding], node.addresses, facts) for finding, node in owners.items()}
     index = index_frames(find_sources([sample]), {a for each in evidence.values() for a in each.watched}, quiet)
+    ends = tshark(sample, "frame.number", "eth.addr", "ip.addr", "ipv6.addr", "wlan.addr", "arp.src.hw_mac")
+    borne = {int(number): set(",".join(addresses).split(",")) for number, *addresses in ends}
+    machines = {address: node.addresses for node in nodes for address in node.addresses}
     for finding, frames in evidence.items():
         behind = set(frames.among(index))
         rows = tshark(sample, "frame.number", where=("-Y", finding.filter))
         selected = {int(number) for (number,) in rows}
         assert set(finding.frames) <= selected & behind, finding.summary
-        assert len(behind) >= finding.events or finding.engine == "anomaly", finding.summary
+        own = machines[finding.actor or finding.targets[0]]
+        assert all(borne[frame].intersection(own) for frame in behind | selected), finding.summary
+        assert len(behind) >= finding.events or "relay_loss" in finding.rows, finding.summary
 
 
 @needs_tshark
@@ -158,6 +175,12 @@ def test_a_piped_capture_is_carved_in_whole_streams_as_wireshark_sees_them(tmp_p
     assert len(taken) > 100
     assert taken == {number for number in streams if streams[number] in {streams[each] for each in taken}}
     assert tshark(tmp_path / "out.pcapng", "frame.number", where=("-Y", f"!(ip.addr == {GUESSER})")) == []
+
+
+@pytest.mark.skipif(not shutil.which("zeek"), reason="needs Zeek")
+def test_findings_from_zeek_bring_the_same_frames():
+    built_in, zeek = (ScanOptions(engine=Engine.MISUSE, use_zeek=use_zeek) for use_zeek in (False, True))
+    assert numbers(carved(INTRUSION, zeek, INTRUDER)) == numbers(carved(INTRUSION, built_in, INTRUDER))
 
 
 def test_logs_and_cases_have_no_packets(tmp_path, options):

@@ -278,6 +278,8 @@ def test_nothing_else_is_overwritten_and_files_are_kept_only_on_request(tmp_path
     save_case(read_case([tmp_path / "in.pcap"]), tmp_path / "case")
     with pytest.raises(InputError, match="holds a saved case"):
         extract([tmp_path / "in.pcap"], tmp_path / "case", "csv", lambda done, total: None, keep=False)
+    with pytest.raises(InputError, match="holds the input"):
+        extract([tmp_path / "in.pcap"], tmp_path, "csv", lambda done, total: None, keep=False)
     assert_refused(run("sshids", "extract", tmp_path / "case", "--out", tmp_path / "new"), "holds no packets")
     assert not (tmp_path / "new").exists()
 
@@ -289,7 +291,7 @@ def test_nothing_else_is_overwritten_and_files_are_kept_only_on_request(tmp_path
         f"{sha(TOOL)}  setup.zip",
         f"MD5 (setup.zip) = {hashlib.md5(TOOL).hexdigest()}",
         f"sha1:{hashlib.sha1(TOOL).hexdigest()}",
-        f"file_name,sha256_hash\r\nsetup.zip,{sha(TOOL)}\r\n",
+        f"Values,\r\nFile Name,SHA-256\r\nsetup.zip,{sha(TOOL)}\r\n",
     ],
     ids=["upper", "sha256sum", "bsd", "prefixed", "csv"],
 )
