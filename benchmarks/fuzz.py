@@ -92,8 +92,8 @@ def mutant(captures: list[Path], number: int) -> bytes:
 
 def serve(orders: Connection) -> None:
     """The child process. Anything but a refusal ends it."""
-    while True:
-        path, whole_scan = orders.recv()
+    while order := orders.recv():
+        path, whole_scan = order
         with suppress(InputError):
             if whole_scan:
                 scan([path], ScanOptions())
@@ -121,6 +121,10 @@ class Child:
             return f"ends with status {self._process.exitcode}"
         return None
 
+    def close(self) -> None:
+        self._orders.send(None)
+        self._process.join()
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
@@ -143,6 +147,7 @@ def main() -> None:
                 print(kept, failure, flush=True)
                 child, failures = Child(), failures + 1
             tried += 1
+    child.close()
     print(f"{tried:,} mutants, {failures:,} failures")
     sys.exit(failures > 0)
 

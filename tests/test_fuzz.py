@@ -14,4 +14,4 @@ def test_damaged_samples_are_read_and_scanned(tmp_path):
         text=True,
         check=False,
     )
-    assert run.stdout == "60 mutants, 0 failures\n", run.stderr
+    assert (run.stdout, run.stderr) == ("60 mutants, 0 failures\n", "")

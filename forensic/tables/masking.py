@@ -35,7 +35,7 @@ _PATTERNS = (
     rf"""({_NAME}\\"{_BLANK}*+:{_BLANK}*+\\")(?:(?!\\").)++""",  # JSON within a JSON string
     rf"""({_NAME}(?:%22|%27)(?:%20|\+)*+(?::|%3a)(?:%20|\+)*+(?:%22|%27))(?:(?!%22|%27|&).)++""",
     rf"""({_NAME}'?{_BLANK}*+[:=]{_BLANK}*+')[^']++(?='(?:{_BLANK}*+[,}}/>]|{_BLANK}++\w++=))""",
-    rf"""({_NAME}=")[^"]++(?="(?:{_BLANK}*+/?>|{_BLANK}++[\w:]++=))""",  # XML attribute
+    rf"""({_NAME}=")[^"]++(?="(?:\Z|{_BLANK}*+/?>|{_BLANK}++[\w:]++=))""",  # XML attribute
     # A decoded value may hold `&`, so it runs up to the next parameter that has a name.
     rf"""({_NAME}=)(?!["']{_MASK})(?:(?!&[\w.%\[\]$:-]++=| \| ).)++""",
     rf"""({_NAME}%(?:25)?3d)(?:(?!&|%(?:25)?26| \| ).)++""",  # within another parameter

@@ -18,6 +18,7 @@ HTTP = TABLES["http"]
         ("/login?user=bob&Password=s3cr&t&next=/", "/login?user=bob&Password=#&next=/"),
         ("user%5Bpassword%5D=s3&api_key=k", "user%5Bpassword%5D=#&api_key=#"),
         ("/r?to=%2Fa%3Ftoken%3Ds3%26x%3D1", "/r?to=%2Fa%3Ftoken%3D#%26x%3D1"),
+        ('password="s3"', 'password="#"'),
         ("/a;jsessionid=s3", "/a;jsessionid=#"),
         ("http://bob:s3@site.test/", "http://#@site.test/"),
         ('{"user": "bob", "password": "s\\"3", "pin": 1234}', '{"user": "bob", "password": "#", "pin": #}'),
