@@ -42,11 +42,12 @@ def on_cluster(
         finally:
             if client.status == "running":
                 with suppress(OSError):
-                    client.run(_dismiss, run, on_error="ignore")
+                    client.run(_dismiss, run, job, on_error="ignore")
 
 
 def _connect(address: str) -> Client:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):  # they log, with tracebacks, what is then raised
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         # Given no host, Dask would start a cluster of its own, or connect to one that nobody named.
         scheme, place = parse_address(address)
@@ -70,6 +71,6 @@ def _score(run: str, job: Job, task: Task) -> Result:
     return _crews.setdefault(run, Crew(job)).score(task)
 
 
-def _dismiss(run: str) -> None:
-    if crew := _crews.pop(run, None):
-        crew.dismiss()
+def _dismiss(run: str, job: Job) -> None:
+    """The crew stays listed, to turn away the tasks that are still on their way."""
+    _crews.setdefault(run, Crew(job)).dismiss()

@@ -29,8 +29,8 @@ class Scorer:
         self._captures = 0
         try:
             os.chdir(job.archive)  # so that reports name captures by their place in the archive
-            self._detectors = Detectors(job.options)
             recipe = recipe_of(job.options, job.form)
+            self._detectors = Detectors(job.options)
         except OSError as failure:
             raise InputError(f"a worker cannot read {failure.filename}: {cause_of(failure)}") from failure
         if recipe != job.recipe:

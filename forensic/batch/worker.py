@@ -20,19 +20,20 @@ _IDLE_SECONDS = 60  # a cluster's workers outlive a batch that is killed
 
 
 def main(scratch: str) -> None:
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    # The pipes are moved aside, so that nothing else reads or prints into them.
+    pipe, answers = os.fdopen(os.dup(sys.stdin.fileno()), "rb"), os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     requests: SimpleQueue[Any] = SimpleQueue()
-    Thread(target=_listen, args=(requests, scratch), daemon=True).start()
+    Thread(target=_listen, args=(pipe, requests, scratch), daemon=True).start()
     with suppress(Empty, BrokenPipeError):
         _serve(requests, answers)
     shutil.rmtree(scratch, ignore_errors=True)
     os._exit(0)
 
 
-def _listen(requests: SimpleQueue[Any], scratch: str) -> None:
+def _listen(pipe: BinaryIO, requests: SimpleQueue[Any], scratch: str) -> None:
     """The pipe closes however the supervisor ends. Then this process goes too, and any Zeek that it started."""
-    pipe = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
             requests.put(pickle.load(pipe))

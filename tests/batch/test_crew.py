@@ -2,10 +2,12 @@ import struct
 from pathlib import Path
 
 import psutil
+import pytest
 
 from forensic.batch.crew import Crew
 from forensic.batch.job import Job, Scored, Task
 from forensic.batch.recipe import recipe_of
+from forensic.errors import InputError
 from forensic.render.formats import Format
 from forensic.scanning.options import Engine, ScanOptions
 from tests.batch.archives import GUESSING, fill
@@ -36,3 +38,11 @@ def test_a_worn_worker_is_replaced_in_silence_and_results_do_not_depend_on_its_p
     assert results[0] == results[1] == results[3]
     assert workers[0] == workers[2] != workers[3]
     assert set(psutil.Process().children()) == others
+
+
+@pytest.mark.parametrize(("listed", "cause"), [("ioc.txt", "has another"), ("/dev/stdin", "must be a regular file")])
+def test_a_worker_that_cannot_read_the_same_indicators_refuses_the_job(tmp_path, listed, cause):
+    fill(tmp_path, {"small": GUESSING, "ioc.txt": b"203.0.113.45"})
+    crew = Crew(Job(tmp_path, ScanOptions(indicators=(tmp_path / listed,)), Format.JSON, "as the run began"))
+    with pytest.raises(InputError, match=cause):
+        crew.score(Task(Path("small"), ""))
