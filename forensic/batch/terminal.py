@@ -51,6 +51,8 @@ def _text(text: str, style: str = "") -> Text:
 
 
 def _verdict(totals: Totals) -> str:
+    if not totals.scored + totals.reused:
+        return f"Nothing was judged: {counted(totals.failed, 'file')} failed."
     judged = counted(totals.scored + totals.reused, "capture")
     verdict = f"Nodes flagged in {totals.flagged:,} of {judged}." if totals.flagged else f"No node flagged in {judged}."
     return verdict + (f" {counted(totals.failed, 'file')} could not be judged." if totals.failed else "")
