@@ -29,4 +29,5 @@ cdef class Fragments:
     cdef bint is_full(self) noexcept nogil
     cdef bint give_up_next(self, Packet* packet) noexcept nogil
     cdef Datagram** _slot(self, Packet* packet) noexcept nogil
+    cdef Datagram** _slot_for_key(self) noexcept nogil
     cdef void _lend(self, Datagram** slot) noexcept nogil

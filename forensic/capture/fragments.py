@@ -73,18 +73,26 @@ class Fragments:
         append_int(key, packet.ip_id << 8 | (packet.protocol if packet.source.size == 4 else 0))
         append(key, packet.source)
         append(key, packet.destination)
-        while True:
-            number = number_of(cython.address(self._keys), contents(key))
-            pad_to(cython.address(self._datagrams), (number + 1) * cython.sizeof(cython.p_void))
-            slot = cython.cast(cython.pointer[cython.pointer[Datagram]], self._datagrams.data) + number
-            if not slot[0]:
-                slot[0] = cython.cast(cython.pointer[Datagram], allocate(cython.sizeof(Datagram)))
-                slot[0].began, slot[0].captured = packet.time, LONGEST_DATAGRAM
-                self._held_bytes += cython.sizeof(Datagram)
-            if -_LIFETIME < packet.time - slot[0].began < _LIFETIME:
-                return slot
-            # Ids come round again. The old datagram stays to be given up, and the new one gets a key of its own.
-            append_int(key, number)
+        slot = self._slot_for_key()
+        stale = slot[0]
+        if stale and not -_LIFETIME < packet.time - stale.began < _LIFETIME:
+            # Ids come round again. The old datagram stays to be given up, under a key that no packet has.
+            slot[0] = cython.NULL
+            append_int(key, self._keys.count)
+            self._slot_for_key()[0] = stale
+            key.size -= cython.sizeof(Int)
+            slot = self._slot_for_key()
+        if not slot[0]:
+            slot[0] = cython.cast(cython.pointer[Datagram], allocate(cython.sizeof(Datagram)))
+            slot[0].began, slot[0].captured = packet.time, LONGEST_DATAGRAM
+            self._held_bytes += cython.sizeof(Datagram)
+        return slot
+
+    def _slot_for_key(self) -> cython.pointer[cython.pointer[Datagram]]:
+        """Good until the next call."""
+        number = number_of(cython.address(self._keys), contents(cython.address(self._key)))
+        pad_to(cython.address(self._datagrams), (number + 1) * cython.sizeof(cython.p_void))
+        return cython.cast(cython.pointer[cython.pointer[Datagram]], self._datagrams.data) + number
 
     def _lend(self, slot: cython.pointer[cython.pointer[Datagram]]) -> cython.void:
         """Take a datagram out, and keep it alive for the caller until the next one is taken."""

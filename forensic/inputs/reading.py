@@ -15,6 +15,7 @@ from forensic.tables.case import Case
 Progress = Callable[[int, int | None], None]  # bytes read, and how many there are if that is known
 
 _MOST_NAMED = 5
+_FEW_LOGS = 16 << 10  # bytes; about what Zeek writes for a handful of packets
 
 
 def read_case(
@@ -37,6 +38,11 @@ def read_case(
     logs = [source for source in sources if source.content is Content.LOG]
     if captures and (named := [log for log in logs if log.path in paths]):
         raise InputError(f"{captures[0].name} is a capture and {named[0].name} is a log; scan one kind at a time")
+    # Logs beside a capture were usually made from it. Logs that outweigh it were not.
+    if captures and sum(log.size or 0 for log in logs) > max(_FEW_LOGS, sum(each.size or 0 for each in captures)):
+        raise InputError(
+            f"there are both logs and captures, such as {logs[0].name} and {captures[0].name}; name one kind"
+        )
     if zeek_scripts and not captures:
         raise InputError(f"{logs[0].name} is a log, and a Zeek script needs a capture to run on")
     if not captures:

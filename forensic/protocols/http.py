@@ -89,6 +89,8 @@ class Http(Parser):
         if message.phase == START:
             if line.size and not self._begin(session, line):
                 return -1
+        elif message.phase == HEADERS and session.from_client and message.header_count and _is_folded(data, line):
+            self.fields.folded_line(message.row, message.last_column, line)
         elif message.phase == HEADERS:
             self._read_header(session, line)
         elif message.phase == TRAILERS:
@@ -189,7 +191,8 @@ class Http(Parser):
         if not session.from_client:
             self.fields.reply_header(message.row, name, value)
         else:
-            self.fields.request_header(message.row, line, name, value, message.header_count <= _MOST_HEADERS)
+            listed: cython.bint = message.header_count <= _MOST_HEADERS
+            message.last_column = self.fields.request_header(message.row, line, name, value, listed)
 
     @cython.cfunc
     @cython.nogil
@@ -265,3 +268,9 @@ class Http(Parser):
 def _message(session: cython.pointer[Session]) -> cython.pointer[Message]:
     exchange = cython.cast(cython.pointer[Exchange], session.state)
     return cython.address(exchange.request) if session.from_client else cython.address(exchange.reply)
+
+
+@cython.cfunc
+@cython.nogil
+def _is_folded(data: Octets, line: Octets) -> cython.bint:
+    return line.size > 0 and (starts_with(data, " ") or starts_with(data, "\t"))

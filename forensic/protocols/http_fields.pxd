@@ -13,7 +13,8 @@ cdef class HttpFields:
     cdef Buffer _work
 
     cdef void request_line(self, Int row, Octets line) noexcept nogil
-    cdef void request_header(self, Int row, Octets line, Octets name, Octets value, bint listed) noexcept nogil
+    cdef const char* request_header(self, Int row, Octets line, Octets name, Octets value, bint listed) noexcept nogil
+    cdef void folded_line(self, Int row, const char* column, Octets line) noexcept nogil
     cdef void reply_header(self, Int row, Octets name, Octets value) noexcept nogil
     cdef const char* _column_for(self, Int row, Octets name) noexcept nogil
     cdef void _read_credentials(self, Int row, Octets authorization) noexcept nogil

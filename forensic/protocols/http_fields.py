@@ -25,6 +25,7 @@ from cython.cimports.forensic.capture.wire import (
 
 from forensic.tables.schemas.web import HTTP
 
+_LONGEST_FOLDED = cython.declare(Int, 16384)
 _LONGEST_METHOD = cython.declare(Int, 24)
 
 
@@ -87,7 +88,10 @@ class HttpFields:
             at += 3 if is_escape else 1
         self.rows.text(row, "uri", contents(cython.address(self._work)))
 
-    def request_header(self, row: Int, line: Octets, name: Octets, value: Octets, listed: cython.bint) -> cython.void:
+    def request_header(
+        self, row: Int, line: Octets, name: Octets, value: Octets, listed: cython.bint
+    ) -> cython.p_const_char:
+        """Gives the text column that the header went to, or NULL for `other_headers`."""
         column = self._column_for(row, name)
         if column:
             self.rows.text(row, column, value)
@@ -102,6 +106,16 @@ class HttpFields:
             for at in range(name.size):
                 capitals[at] = upper(u8(name, at))
             self.rows.item(row, "client_header_names", contents(cython.address(self._work)))
+        return cython.NULL if equals_nocase(name, "content-type") else column
+
+    def folded_line(self, row: Int, column: cython.p_const_char, line: Octets) -> cython.void:
+        """It goes on with the header before it, and so is masked with it."""
+        continued: cython.p_const_char = "other_headers"
+        if column:
+            continued = column
+        if self.rows.text_at(row, continued).size < _LONGEST_FOLDED:
+            self.rows.more_text(row, continued, literal(" "))
+            self.rows.more_text(row, continued, line)
 
     def reply_header(self, row: Int, name: Octets, value: Octets) -> cython.void:
         if equals_nocase(name, "server"):

@@ -190,6 +190,11 @@ def test_a_stale_fragment_is_not_joined_to_a_new_datagram(tmp_path):
     assert rows(case, "dns", "answer_len") == [753]
 
 
+def test_one_fragment_id_may_go_stale_any_number_of_times(tmp_path):
+    stale = [(START + 61_000_000 * number, over_ip(17, bytes(64), 7, 1 << 13)) for number in range(20_000)]
+    assert "parts missing: 20,000." in read(tmp_path, stale).health.notes[-1]
+
+
 def test_every_ip_protocol_gives_a_flow(tmp_path):
     capture = Capture()
     for protocol in (2, 4, 41, 47, 50, 132, 253):

@@ -106,6 +106,13 @@ def test_a_folder_without_captures_is_refused(tmp_path):
     assert_refused(run("sshids-scan", tmp_path), "no capture")
 
 
+def test_a_stray_capture_does_not_win_over_a_folder_of_logs(tmp_path):
+    run("sshids", "export", CLEAN, "--out", tmp_path / "logs", "--format", "zeek")
+    (tmp_path / "logs" / "case.json").unlink()
+    injection(count=1).write(tmp_path / "logs" / "stray.pcap")
+    assert_refused(run("sshids-scan", tmp_path / "logs"), "both logs and captures")
+
+
 def test_a_cut_capture_gives_its_report_and_says_so(tmp_path):
     (tmp_path / "cut").write_bytes(INTRUSION.read_bytes()[:-10])
     document = report(tmp_path / "cut")

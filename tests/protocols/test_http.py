@@ -57,6 +57,11 @@ def test_a_repeated_header_hides_neither_copy(tmp_path):
     assert rows(case, "http", "user_agent", "other_headers") == [("one", "User-Agent: two")]
 
 
+def test_a_folded_line_goes_on_with_its_header(tmp_path):
+    case = talk(tmp_path, b"GET / HTTP/1.1\r\nCookie: a=1;\r\n\tb=2\r\nX-Note: one\r\n two\r\n\r\n")
+    assert rows(case, "http", "cookie", "other_headers") == [("a=1; b=2", "X-Note: one two")]
+
+
 @pytest.mark.parametrize("line", [b"OPTIONS rtsp://camera/1 RTSP/1.0", b"INVITE sip:a@example.com SIP/2.0"])
 def test_lookalikes_are_not_http(tmp_path, line):
     assert talk(tmp_path, line + b"\r\n\r\n").tables["http"].is_empty()
