@@ -23,7 +23,7 @@ from forensic.learning.windows.labelling import SUSPECT, Labelled
 from forensic.learning.windows.validation import held_out_evidence, without_drift
 from forensic.scanning.options import Engine
 
-FOLDS = 5
+FOLDS = 4
 ABLATION_FOLDS = 3
 BUNDLED = replace(RECIPE, particles=3, rounds=2)
 ENGINES = (Engine.MISUSE, Engine.ANOMALY, Engine.HYBRID)

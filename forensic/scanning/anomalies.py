@@ -10,7 +10,7 @@ from forensic.anomaly.engine import Scoring, score_windows, spells_of
 from forensic.anomaly.window_model import load_window_model
 from forensic.behaviour.facts import Facts
 from forensic.behaviour.identity import Machines
-from forensic.behaviour.windows.gathering import Windows, windows_of
+from forensic.behaviour.windows.gathering import Windows, unmeasured, windows_of
 from forensic.findings import Finding
 from forensic.scanning.options import Engine, ScanOptions
 
@@ -48,6 +48,7 @@ class Anomalies:
             explained, alone = spells_of(signatures, machines, options.threshold), options.engine is Engine.ANOMALY
             quieting = baseline.is_usual if baseline else None
             scoring = score_windows(self._model, windows, explained, options.threshold, alone, quieting)
+            scoring.notes += unmeasured(facts)
         if not baseline:
             return replace(scoring, findings=[*signatures, *scoring.findings])
         from forensic.anomaly.departures import departures

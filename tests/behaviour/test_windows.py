@@ -11,8 +11,8 @@ from forensic.behaviour.facts import Facts
 from forensic.behaviour.windows.gathering import windows_of
 from forensic.behaviour.windows.peers import peers_of
 from forensic.inputs import read_case
-from samples.traffic import Capture, Host, modbus
-from tests.anomaly.sites import ODD, SERVER, case_of, features_of, office, probe
+from samples.traffic import Capture, Host, dns, modbus
+from tests.anomaly.sites import ODD, SERVER, case_of, detectors, features_of, office, probe
 from tests.cli.running import INTRUSION
 
 
@@ -51,6 +51,7 @@ def test_a_victim_whose_replies_alone_were_captured_has_no_window(tmp_path):
         capture.segment(SERVER, forged, 2000 + number, "SA", source_port=8080)
         capture.segment(SERVER, forged, 3000 + number, "RA", source_port=8081)
         capture.udp(SERVER, forged, 4000 + number, b"answer", source_port=123)
+        capture.udp(forged, SERVER, 5000 + number, dns.response("big.example", 255, [dns.txt(b"x")]), source_port=53)
         capture.icmp(SERVER, forged, 0)
         capture.icmp(SERVER, forged, 3, 3)
     assert set(features_of(case_of(capture, tmp_path))) == {f"10.0.0.{number}" for number in range(10, 16)}
@@ -76,6 +77,12 @@ def test_an_absent_table_is_missing_and_a_classifier_cannot_tell_it_from_an_empt
     assert math.isnan(absent.values[0, column])
     assert empty.values[0, column] == 0
     assert as_table(absent.family, absent.values).equals(as_table(empty.family, empty.values))
+
+
+def test_a_log_that_lacks_a_needed_column_is_said_to_be_left_aside(tmp_path):
+    case = case_of(office(), tmp_path)
+    report = detectors().report_on(replace(case, tables={"conn": case.tables["conn"].drop("conn_state")}))
+    assert "The model left the conn table aside, as it lacks conn_state." in report.capture.notes
 
 
 def test_modbus_ranges_and_writes(tmp_path):

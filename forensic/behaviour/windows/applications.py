@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from forensic.behaviour.windows.features import Feature, How, Source
+from forensic.behaviour.windows.features import Feature, How, Source, was_asked
 from forensic.behaviour.windows.rows import Array, Mask, Rows, paired
 from forensic.tables.codes import NULL
 from forensic.tables.grouping import Indices
@@ -18,7 +18,7 @@ _DIRECTORY_INTERFACES = ("samr", "lsarpc", "drsuapi")
 
 
 def _is_lookup(rows: Rows) -> Mask:
-    return rows["id.resp_p"] == 53
+    return (rows["id.resp_p"] == 53) & was_asked(rows)
 
 
 def _is_forward(rows: Rows) -> Mask:
@@ -55,6 +55,7 @@ LOOKUPS = Source(
         Feature("name_entropy", "{} bits of entropy in the names looked up", key="query", how=How.ENTROPY),
     ),
     counts=_is_lookup,
+    needs=("id.resp_p",),
 )
 
 

@@ -218,6 +218,7 @@ CONNECTIONS = Source(
     ),
     counts=_is_own_doing,
     activity="orig_pkts",
+    needs=("id.orig_p", "id.resp_p", "proto", "conn_state", "orig_pkts", "resp_pkts", "orig_bytes"),
 )
 
 
@@ -231,4 +232,5 @@ ADDRESS_SEARCHES = Source(
     node="sender_ip",
     peer="target_ip",
     counts=_is_arp_request,
+    needs=("operation",),
 )

@@ -5,9 +5,10 @@ from enum import Enum, auto
 
 import numpy as np
 
-from forensic.behaviour.windows.rows import Array, Rows, Term
+from forensic.behaviour.windows.rows import Array, Mask, Rows, Term
 from forensic.tables.grouping import Indices, number_pairs
 
+LEAST_PEERS = 4  # among fewer, the odd one out cannot be told from the rest
 UNSEEN_SHARE = 2**-8  # is expected of what the others never do, which bounds a divergence at 8 bits
 
 
@@ -42,6 +43,12 @@ class Source:
     peer: str | None = "id.resp_h"
     counts: Term | None = None  # the rows that are the node's own doing
     activity: Term | None = None  # how much each row shows; 1 if not given
+    needs: tuple[str, ...] = ()  # the columns that those two read
+
+
+def was_asked(rows: Rows) -> Mask:
+    """Not a reply that stands alone, as those do that are reflected on to a victim."""
+    return rows["asked"] if rows.facts.has(rows.table, "asked") else np.ones(len(rows["ts"]), np.bool_)
 
 
 def measure(feature: Feature, rows: Rows, owners: Indices) -> Array:
@@ -108,10 +115,10 @@ def _information(feature: Feature, rows: Rows, chosen: Indices | slice, owners: 
 
 
 def _shares_of_peers(kinds: Array, node: Indices, shares: Array) -> Array:
-    """Each kind's share for the other nodes, which have a vote each however busy they are; NaN if there are none."""
+    """Each kind's share for the other nodes, which have a vote each however busy they are; NaN among too few."""
     votes = shares / np.bincount(node, shares)[node]
     kind, _ = number_pairs(None, kinds.astype(np.int64))
     own, _ = number_pairs(node, kind)
     peers = np.count_nonzero(np.bincount(node)) - 1
     theirs = (np.bincount(kind, votes)[kind] - np.bincount(own, votes)[own]).clip(0)
-    return UNSEEN_SHARE + (1 - UNSEEN_SHARE) * theirs / peers if peers else np.full(len(node), np.nan)
+    return UNSEEN_SHARE + (1 - UNSEEN_SHARE) * theirs / peers if peers >= LEAST_PEERS else np.full(len(node), np.nan)

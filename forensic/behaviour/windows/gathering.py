@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from forensic.behaviour.facts import Facts
-from forensic.behaviour.windows.families import FAMILIES, Family
+from forensic.behaviour.windows.families import FAMILIES, HOST, Family
 from forensic.behaviour.windows.features import Source, measure
 from forensic.behaviour.windows.rows import PERIOD, Array, Mask, NotSuppliedError, Rows
 from forensic.tables.codes import NULL
@@ -74,8 +74,18 @@ def windows_of(facts: Facts) -> list[Windows]:
     return [windows for family in families if (windows := _gather(facts, family))]
 
 
+def unmeasured(facts: Facts) -> list[str]:
+    """A sentence for each table that has rows, but lacks a column without which none of them can be counted."""
+    return [
+        f"The model left the {source.table} table aside, as it lacks {', '.join(lacking)}."
+        for source in HOST.sources
+        if source.table in facts.case.tables and facts.case.tables[source.table].height
+        if (lacking := [name for name in ("ts", source.node, *source.needs) if not facts.has(source.table, name)])
+    ]
+
+
 def _gather(facts: Facts, family: Family) -> Windows | None:
-    supplied = [source for source in family.sources if facts.has(source.table, "ts", source.node)]
+    supplied = [source for source in family.sources if facts.has(source.table, "ts", source.node, *source.needs)]
     own = {source.table: found for source in supplied if (found := _own_rows(facts, source))}
     if not own:
         return None
@@ -121,11 +131,8 @@ def _own_rows(facts: Facts, source: Source) -> _OwnRows | None:
         return None
     rows = Rows(facts, source.table)
     counts = (rows[source.node] != NULL) & (rows["ts"] != NULL)
-    try:
-        places = np.flatnonzero(counts & rows[source.counts] if source.counts else counts)
-        activity = rows[source.activity][places] if source.activity else np.ones(len(places), np.int8)
-    except NotSuppliedError:
-        return None
+    places = np.flatnonzero(counts & rows[source.counts] if source.counts else counts)
+    activity = rows[source.activity][places] if source.activity else np.ones(len(places), np.int8)
     if not len(places):
         return None
     return _OwnRows(places, rows.series(source.node, places), rows[source.node][places], rows["ts"][places], activity)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from forensic.behaviour.windows.features import LEAST_PEERS
 from forensic.behaviour.windows.gathering import Windows
 from forensic.behaviour.windows.rows import Array
 
-LEAST_PEERS = 4
 _ONE_IN = 10  # peers may be above the level, so that a second attacker does not hide the first
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forensic.behaviour.windows.features import Feature, How, Source
+from forensic.behaviour.windows.features import Feature, How, Source, was_asked
 from forensic.behaviour.windows.rows import Mask, Rows, paired
 from forensic.tables.codes import NULL
 from forensic.tables.grouping import Indices
@@ -42,4 +42,5 @@ TRANSACTIONS = Source(
         Feature("modbus_refusals", "{} kinds of Modbus request refused", _is_refused, _place),
         Feature("modbus_divergence", "Modbus functions {} bits from the others'", key="func", how=How.DIVERGENCE),
     ),
+    counts=was_asked,
 )
