@@ -34,9 +34,12 @@ def rebuild_if_stale(package: Path = PACKAGE) -> None:
 
 
 def _build(checkout: Path) -> None:
+    import compileall
     import subprocess
 
     command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace"]
     build = subprocess.run(command, cwd=checkout, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
     if build.returncode:
         raise ImportError(f"the compiled modules are out of date and did not rebuild:\n{build.stdout}{build.stderr}")
+    # As installing does, so that starting is quick even where Python is told not to write bytecode.
+    compileall.compile_dir(checkout / PACKAGE.name, quiet=2)

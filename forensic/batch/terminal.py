@@ -12,7 +12,7 @@ from rich.text import Text
 
 from forensic.batch.layout import REPORTS, table_name
 from forensic.batch.run import Totals
-from forensic.render.phrases import counted, some
+from forensic.render.phrases import counted, score_text, some
 from forensic.triage.printable import printable
 
 _MOST_SKIPPED = 3
@@ -87,10 +87,7 @@ def _table(*, fixed: tuple[str, ...], columns: tuple[str, ...]) -> Table:
 
 
 def _score(score: float, is_flagged: bool) -> Text:
-    # Rounded down, so that a score shown at the threshold is flagged.
-    return Text(
-        f"{int(score * 100 + 1e-6) / 100:.2f}{'!' if is_flagged else ''}", "bold red" if is_flagged else "yellow"
-    )
+    return Text(f"{score_text(score)}{'!' if is_flagged else ''}", "bold red" if is_flagged else "yellow")
 
 
 def _time(time: datetime | None, zone: tzinfo, is_wide: bool) -> str:

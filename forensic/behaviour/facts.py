@@ -17,10 +17,16 @@ class Facts:
         self.case = case
         self.local_networks = tuple(local_networks)
         self._columns = {name: frame.to_dict() for name, frame in case.tables.items()}
+        self._had: dict[tuple[str, tuple[str, ...]], bool] = {}
         self._locks: dict[tuple[str, str | None], Lock] = {}  # so that two threads do not work out one fact
 
     def has(self, table: str, *columns: str) -> bool:
         """Whether the input supplies this table with these columns, or what they are derived from."""
+        if (table, columns) not in self._had:
+            self._had[table, columns] = self._has(table, columns)
+        return self._had[table, columns]
+
+    def _has(self, table: str, columns: tuple[str, ...]) -> bool:
         if table in self._columns:
             at_hand = self._columns[table].keys()
         elif (derived := DERIVED_TABLES.get(table)) and all(self.has(t, *c) for t, c in derived.needs.items()):

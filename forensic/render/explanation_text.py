@@ -12,7 +12,7 @@ from rich.text import Text
 from forensic.anomaly.engine import WORTH_A_GLANCE
 from forensic.behaviour.profile import Profile, Service
 from forensic.render.listing import Amount, in_bytes, labelled, listing
-from forensic.render.phrases import counted, how_judged, known_as, lasting, period, some
+from forensic.render.phrases import counted, how_judged, known_as, lasting, period, score_text, some
 from forensic.render.timeline import folded, timeline
 from forensic.triage.explanation import Explanation
 from forensic.triage.printable import printable
@@ -78,8 +78,7 @@ def reasons(story: Explanation) -> list[str]:
 
 
 def _shown(score: float) -> Amount:
-    # Rounded down, so that a score shown at the threshold is flagged.
-    return Amount(f"{int(score * 100 + 1e-6) / 100:.2f}")
+    return Amount(score_text(score))
 
 
 def _section(title: str, parts: Iterator[RenderableType]) -> Iterator[RenderableType]:

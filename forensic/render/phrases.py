@@ -13,6 +13,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def score_text(score: float) -> str:
+    """Rounded down, so that a score shown at the threshold is flagged."""
+    return f"{int(score * 100 + 1e-6) / 100:.2f}"
+
+
 def lasting(span: timedelta) -> str:
     seconds = span.total_seconds()
     for size, unit in ((86400, "days"), (3600, "h"), (60, "min")):

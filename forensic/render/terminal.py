@@ -11,7 +11,18 @@ from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
 from forensic.render.grid import GAP, Cell, Grid
-from forensic.render.phrases import counted, how_judged, known_as, lasting, left_out, period, reason, some, verdict
+from forensic.render.phrases import (
+    counted,
+    how_judged,
+    known_as,
+    lasting,
+    left_out,
+    period,
+    reason,
+    score_text,
+    some,
+    verdict,
+)
 from forensic.render.timeline import folded, strongest, timeline
 from forensic.triage.report import CaptureSummary, Node, Report, counts_against
 
@@ -78,8 +89,7 @@ def _ranking(nodes: tuple[Node, ...], capture: CaptureSummary, console: Console,
     rows: list[list[Cell]] = [[[Text(heading, "dim")] for heading in headings]]
     for node, label in zip(nodes, labels, strict=True):
         style = "bold red" if node.flagged else "yellow" if any(map(counts_against, node.evidence)) else "dim"
-        # Rounded down, so that a score shown at the threshold is flagged.
-        score = Text(f"{int(node.score * 100 + 1e-6) / 100:.2f}{'!' if node.flagged else ''}", style)
+        score = Text(f"{score_text(node.score)}{'!' if node.flagged else ''}", style)
         bars = _sparkline(node, capture, bars_width, _ASCII_BARS if console.options.ascii_only else _BARS)
         # The timeline has a long name or URI in full.
         why = Text(reason(node) if is_wide else _LONG_WORD.sub(r"\1...\2", reason(node)))
