@@ -8,7 +8,7 @@ ROOT = Path(__file__).parents[1]
 
 def test_an_edited_module_is_rebuilt_before_it_runs(tmp_path):
     (tmp_path / "forensic").mkdir()
-    for name in ("setup.py", "forensic/__init__.py", "forensic/freshness.py"):
+    for name in ("setup.py", "forensic/__init__.py", "forensic/errors.py", "forensic/freshness.py"):
         shutil.copy(ROOT / name, tmp_path / name)
     for folder in ("rules", "zeek_scripts"):
         (tmp_path / folder).mkdir()
