@@ -105,19 +105,23 @@ class _Scored:
 
 
 def _findings(scored: _Scored, experts: list[Expert], scores: Floats, leads: list[Indices]) -> Iterator[Finding]:
-    for lead in leads:
-        own = scores[:, lead[0]]
-        # An expert that was added later has a name for what it sees.
-        flagging = np.flatnonzero(own >= THRESHOLD)
-        expert = experts[flagging[-1] if len(flagging) else own.argmax()]
-        shares = expert.judge.contributions(scored.observed.take(lead[:1]))[0]
-        shares[~(scored.observed.values[lead[0]] > 0)] = 0
+    best = np.array([lead[0] for lead in leads], np.int64)
+    # Of the experts that flag a window, the one that was added last has the best name for it.
+    speakers = np.where(scores[:, best] >= THRESHOLD, np.arange(1, len(experts) + 1)[:, None], scores[:, best]).argmax(
+        0
+    )
+    contributions = np.zeros((len(best), len(scored.usual)))
+    for speaker in set(speakers.tolist()):
+        own = speakers == speaker
+        contributions[own] = experts[speaker].judge.contributions(scored.observed.take(best[own]))
+    contributions *= scored.observed.values[best] > 0
+    for lead, speaker, shares in zip(leads, speakers, contributions, strict=True):
         leading = np.argsort(-shares, kind="stable")[:_MOST_REASONS]
         reasons = leading[(shares[leading] > 0) & (shares[leading] >= _LEAST_SHARE_OF_LEADER * shares.max())]
-        score = float(own.max())
+        score = float(scores[:, lead[0]].max())
         strength = min(score, THRESHOLD + _SHARE_KEPT_ABOVE_THRESHOLD * (score - THRESHOLD))
         if len(reasons):
-            yield _finding(scored, lead, reasons.tolist(), expert.behaviour, strength)
+            yield _finding(scored, lead, reasons.tolist(), experts[speaker].behaviour, strength)
 
 
 def _finding(scored: _Scored, lead: Indices, reasons: list[int], behaviour: str, strength: float) -> Finding:

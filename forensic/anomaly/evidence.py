@@ -1,6 +1,7 @@
 """From rows of one table to a finding that points at them."""
 
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,7 +10,7 @@ from forensic.behaviour.windows.gathering import EPOCH, MICROSECOND
 from forensic.behaviour.windows.rows import Rows
 from forensic.findings import MOST_FRAMES, MOST_TARGETS, Finding
 from forensic.tables.filter_terms import MOST_VALUES, any_address, either, one_of
-from forensic.tables.grouping import Indices
+from forensic.tables.grouping import Indices, number_pairs
 
 _MOST_DOMAINS = 20
 _NAMES = {"dns": "query", "http": "host", "ssl": "server_name"}
@@ -20,8 +21,7 @@ def finding_on(
     rows: Rows, chosen: Indices, actor: str, peer: str | None, behaviour: str, summary: str, strength: float
 ) -> Finding:
     """`chosen` is not empty, and `peer` names the column of the targets."""
-    targets = _distinct(rows, peer, chosen).cast(pl.String)
-    targets = targets.filter(targets != actor)
+    targets = [target for target in _distinct(rows, peer, chosen) if target != actor]
     frames = _frames(rows, chosen)
     return Finding(
         behaviour=behaviour,
@@ -29,7 +29,7 @@ def finding_on(
         summary=summary,
         strength=round(strength, 4),
         actor=actor,
-        targets=tuple(targets.head(MOST_TARGETS)),
+        targets=tuple(targets[:MOST_TARGETS]),
         target_count=len(targets),
         start=_time(rows["ts"][chosen].min()),
         end=_time(_ends(rows, chosen).max()),
@@ -45,10 +45,11 @@ def _time(microseconds: int) -> datetime:
     return EPOCH + int(microseconds) * MICROSECOND
 
 
-def _distinct(rows: Rows, column: str | None, chosen: Indices) -> pl.Series:
+def _distinct(rows: Rows, column: str | None, chosen: Indices) -> list[Any]:
     if not column or not rows.facts.has(rows.table, column):
-        return pl.Series(dtype=pl.String)
-    return rows.series(column, chosen).drop_nulls().unique(maintain_order=True)
+        return []
+    _, firsts = number_pairs(None, rows[column][chosen].astype(np.int64))
+    return [value for value in rows.series(column, chosen[firsts]).to_list() if value is not None]
 
 
 def _ends(rows: Rows, chosen: Indices) -> Indices:
@@ -61,14 +62,16 @@ def _ends(rows: Rows, chosen: Indices) -> Indices:
 
 
 def _frames(rows: Rows, chosen: Indices) -> Indices:
-    for column in ("frames", "frame", "first_frame"):
+    if rows.facts.has(rows.table, "frames"):
+        return np.unique(rows.series("frames", chosen).explode().drop_nulls().to_numpy())
+    for column in ("frame", "first_frame"):
         if rows.facts.has(rows.table, column):
-            frames = rows.series(column, chosen)
-            return np.unique((frames.explode() if frames.dtype.is_nested() else frames).drop_nulls().to_numpy())
+            frames = np.sort(rows[column][chosen])
+            return frames[np.diff(frames, prepend=0) > 0]
     return np.empty(0, np.int64)
 
 
-def _filter(rows: Rows, chosen: Indices, actor: str, targets: pl.Series, frames: Indices) -> str:
+def _filter(rows: Rows, chosen: Indices, actor: str, targets: list[str], frames: Indices) -> str:
     # Frames are numbered through all the files of a capture, and Wireshark opens one.
     numbered = len(frames) > 0 and len(rows.facts.case.health.files) <= 1
     if rows.table == "arp":
@@ -94,7 +97,9 @@ def _ports(rows: Rows, chosen: Indices) -> str:
 
 def _domains(rows: Rows, chosen: Indices) -> tuple[str, ...]:
     """The names, or where they are many, the longest endings that they share."""
-    names = _distinct(rows, _NAMES.get(rows.table), chosen).str.to_lowercase().str.replace(r"\.?(:\d+)?$", "")
+    if not (listed := _distinct(rows, _NAMES.get(rows.table), chosen)):
+        return ()
+    names = pl.Series(listed).str.to_lowercase().str.replace(r"\.?(:\d+)?$", "")
     for labels in (4, 3, 2):
         if len(names) > _MOST_DOMAINS:
             names = names.str.split(".").list.tail(labels).list.join(".").unique()

@@ -91,9 +91,10 @@ def _counted(feature: Feature, rows: Rows) -> Indices | slice:
     numbers, firsts = rows.groups(feature.key)
     if isinstance(chosen, slice):
         return firsts
-    one_each = np.full(len(firsts), -1)
-    one_each[numbers[chosen]] = chosen
-    return one_each[one_each >= 0]
+    # Any row of a key will do, since `value` and `per` follow from the key.
+    is_seen = np.zeros(len(firsts), np.bool_)
+    is_seen[numbers[chosen]] = True
+    return firsts[is_seen]
 
 
 def _amounts(feature: Feature, rows: Rows, chosen: Indices | slice) -> Array | None:
