@@ -9,10 +9,13 @@ logsource: {product: sshids, service: barrage}
 detection:
   one_source: {kind: icmp, sender|exists: true}
   by_rate: {rate|gte: 400}
+  by_speed: {per_second|gte: 200, packets|gte: 200}
   by_size: {size|gte: 10000}
   condition: one_source and 1 of by_*
 sshids:
   summary: Sent {sum:packets|ping} to {list:receiver} in {span}
   examples:
-    match: {table: conn, proto: icmp, id.orig_p: 8, id.resp_p: 0, orig_pkts: 2000, resp_pkts: 2000, duration: 2}
+    match:
+      - &pings {table: conn, proto: icmp, id.orig_p: 8, id.resp_p: 0, orig_pkts: 2000, resp_pkts: 2000, duration: 2}
+      - {<<: *pings, orig_pkts: 250, resp_pkts: 250, duration: 0.3}
     no_match: {table: conn, proto: icmp, id.orig_p: 8, id.resp_p: 0, orig_pkts: 2000, resp_pkts: 2000, duration: 400}

@@ -13,6 +13,7 @@ detection:
   by_size: {port: [17, 19, 53, 111, 123, 137, 161, 389, 520, 1434, 1900, 3283, 3702, 5353, 11211], size|gte: 900}
   by_rate: {port: [17, 19, 53, 111, 123, 137, 389, 520, 1434, 1900, 3283, 3702, 5353, 11211], size|gte: 300, rate|gte: 1000}
   by_speed: {sources|gte: 10, packets|gte: 1000, per_second|gte: 2000}
+  by_burst: {sources|gte: 50, packets|gte: 200, per_second|gte: 1000}
   by_echoes: {port: [0, 8], sources|gte: 3, rate|gte: 1000}
   condition: reflected and 1 of by_*
 sshids:

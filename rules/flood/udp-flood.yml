@@ -10,7 +10,7 @@ logsource: {product: sshids, service: barrage}
 detection:
   one_source: {kind: udp, sender|exists: true}
   by_flows: {flows|gte: 500, per_port|gte: 20}
-  by_random_ports: {flows|gte: 2000, size|gte: 100}
+  by_random_ports: [{flows|gte: 2000, size|gte: 100}, {flows|gte: 500, size|gte: 500}]
   by_refusal: {refused: true, rate|gte: 1000, per_port|gte: 20}
   by_service: {port|lt: 1024, rate|gte: 2000, per_port|gte: 20}
   by_rate: {per_second|gte: 5000, packets|gte: 3000, per_port|gte: 20}

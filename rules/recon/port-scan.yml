@@ -13,6 +13,7 @@ detection:
   # A host sends its gateway unanswered UDP on several ports in the ordinary way, but not all at once.
   short_udp: {proto: udp, closed_services|gte: 7, tries|lte: 4, seconds|lte: 30}
   any_ports: {proto: tcp, ports|gte: 30, share|gte: 0.75}
+  quick_range: {proto: tcp, ports|gte: 15, share|gte: 0.9, tries|lte: 2, seconds|lte: 3}
   any_udp_ports: {proto: udp, ports|gte: 300, share|gte: 0.75}
   condition: 1 of them
 sshids:
@@ -21,6 +22,7 @@ sshids:
     match:
       - {table: conn, repeat: 6, proto: tcp, conn_state: REJ, id.resp_p: [21, 22, 23, 25, 80, 3389]}
       - {table: conn, repeat: 12, every: 900, proto: udp, conn_state: S0, id.resp_p: '{n}'}
+      - {table: conn, repeat: 16, every: 0.01, proto: tcp, conn_state: REJ, id.resp_p: '{n+9300}'}
       - {table: conn, repeat: 40, proto: tcp, conn_state: S0, id.resp_p: '{n+40000}'}
     no_match:
       - {table: conn, repeat: 7, proto: tcp, conn_state: S0, id.resp_p: [25, 110, 143, 465, 587, 993, 995]}

@@ -64,7 +64,8 @@ def _one_way_flows(facts: Facts) -> pl.DataFrame:
     flows = (
         conn.lazy()
         .with_columns(backwards=((attempt == "unasked") | amplified).fill_null(False))
-        .with_columns(victim=either(RESP, ORIG), packets=packets * (backwards | attempt.is_not_null()))
+        .filter(backwards | attempt.is_not_null())
+        .with_columns(victim=either(RESP, ORIG), packets=packets)
         .with_columns(rate=_RATE, key=packed("victim", _SLOT))
         .collect(engine="in-memory")
     )
