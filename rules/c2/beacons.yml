@@ -18,9 +18,13 @@ detection:
   outbound: {outbound: true}
   persistent: {beats|gte: 12, same_size|gte: 0.6, size|lt: 20000}
   rare: {clients|lte: 3, interval|lt: 900}
+  antique: {user_agent|contains: MSIE, referred: 0, same_size|gte: 0.6, size|lt: 1000}
+  encoded: {encoded|gte: 0.9}
+  connectivity_check: {server_name|contains: [connectivity, captive, connecttest, detectportal, clients3.google.]}
   condition: >-
-    rhythm and from_inside and (to_address and (posing or unprompted and (may_be_posing or outbound and persistent))
-    or posing and outbound and persistent and rare)
+    rhythm and from_inside and not connectivity_check and (
+    to_address and (posing or unprompted and (may_be_posing or encoded or outbound and persistent))
+    or posing and outbound and rare and (persistent or antique))
 sshids:
   behaviour: c2-beacon
   summary: Called {id.resp_h} port {id.resp_p} over HTTP {beats|time}, every {interval} s, as {user_agent}
@@ -28,7 +32,12 @@ sshids:
     match:
       - &http {requests: 30, beats: 30, interval: 5, steadiness: 1, referred: 0, by_address: 1, posing: 1, id.resp_p: 80,
                local_orig: true, user_agent: Mozilla/5.0}
+      - {<<: *http, posing: 0, encoded: 1, user_agent: Go-http-client/1.1}
+      - &named {<<: *http, by_address: 0, outbound: true, clients: 1, same_size: 1, size: 0}
+      - {<<: *named, beats: 7, user_agent: Mozilla/5.0 (compatible; MSIE 9.0)}
     no_match:
+      - {<<: *named, beats: 7}
+      - {<<: *named, server_name: connectivitycheck.example.com}
       - {<<: *http, posing: 0, outbound: false}
       - {<<: *http, posing: 0, referred: 1}
 ---

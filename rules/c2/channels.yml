@@ -2,22 +2,26 @@ title: Retrying a dead controller
 id: c5823055-2656-4268-96b2-501cbef91a54
 name: dead-controller
 author: sshids
+description: A bot keeps calling the address that was built into it, long after an outage would have ended.
 level: high
 tags: [attack.command-and-control, attack.t1571]
 falsepositives: [A client of a private service that is down or blocked]
 logsource: {product: sshids, service: channel}
 detection:
   retrying:
-    - {failures|gte: 25, failed_share|gte: 0.5, local_orig: true}
-    - {failures|gte: 200}  # more for a public address, which may stand for many machines
+    - {failures|gte: 25, failed_share|gte: 0.5, local_orig: true, server_name: null, seconds|gte: 300}
+    - {failures|gte: 200}  # more for a named server, or from a public address, which may stand for many machines
   unusual: {outbound: true, usual_port: false, unusual_peers|lte: 8, seconds|gte: 60}
   condition: retrying and unusual
 sshids:
   behaviour: botnet
   summary: Kept trying {id.resp_h} port {id.resp_p}, and failed {failures|time} in {span}
   examples:
-    match: {table: conn, repeat: 40, every: 5, proto: tcp, conn_state: REJ, id.resp_h: 203.0.113.9, id.resp_p: 5888}
-    no_match: {table: conn, repeat: 40, every: 5, proto: tcp, conn_state: S0, id.resp_h: 203.0.113.9, id.resp_p: 443}
+    match: &retries {table: conn, repeat: 40, every: 20, proto: tcp, conn_state: REJ, id.resp_h: 203.0.113.9, id.resp_p: 5888}
+    no_match:
+      - {<<: *retries, id.resp_p: 443}
+      - {<<: *retries, every: 5}
+      - [*retries, {table: dns, query: sync.example.com, qtype: 1, answers: [203.0.113.9]}]
 ---
 title: Connection held open by a bare heartbeat
 id: d73097d8-37cc-459a-9f36-6d90c373e2ef
@@ -31,7 +35,10 @@ logsource: {product: sshids, service: channel}
 detection:
   idle: {unrecognised: true, outbound: true, duration|gte: 1800, packets|gte: 100, bytes_per_packet|lt: 4}
   talking: {orig_bytes|gte: 50, resp_bytes|gte: 50}
-  port: [{usual_port: false, unusual_peers|lte: 5}, {id.resp_p: [23, 53, 80, 443]}]
+  port:  # a device that calls its vendor by name keeps alive in the same way
+    - {usual_port: false, unusual_peers|lte: 5, server_name: null}
+    - {id.resp_p: [80, 443], server_name: null}
+    - {id.resp_p: [23, 53]}
   condition: idle and talking and port
 sshids:
   behaviour: botnet
@@ -39,7 +46,7 @@ sshids:
   examples:
     match: &idle {unrecognised: true, outbound: true, duration: 7200, packets: 480, bytes_per_packet: 1, orig_bytes: 240,
                   resp_bytes: 240, id.resp_p: 23}
-    no_match: {<<: *idle, bytes_per_packet: 30}
+    no_match: [{<<: *idle, bytes_per_packet: 30}, {<<: *idle, id.resp_p: 80, server_name: cloud.example.com}]
 ---
 title: Unknown protocol or odd port at a dynamic DNS name
 id: 72f4fbfb-8655-4f0c-bfb6-83c1a4f57aab

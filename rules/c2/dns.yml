@@ -19,6 +19,7 @@ detection:
   shape_many: {names|gte: 40, subdomain_length|gte: 24, randomness|gte: 0.3}
   shape_one_way: {names|gte: 15, subdomain_length|gte: 24, randomness|gte: 0.35, resolved_share: 0}
   shape_short: {names|gte: 150, randomness|gte: 0.25, resolved_share|gte: 0.8}  # a browser's probes get no address
+  shape_hex: {names|gte: 15, subdomain_length|gte: 24, used_share: 0, example|re: '^(\w{1,4}[.-])?([2-7][0-9a-f]){10}'}  # of text
   shape_bulk: {subdomain_bytes|gte: 5000, subdomain_length|gte: 40}
   reputation:
     domain: [
@@ -36,6 +37,7 @@ sshids:
   examples:
     match:
       - {table: dns, repeat: 40, query: '{hex48}.t.example.com', qtype: 1}
+      - {table: dns, repeat: 16, query: '726f6f743a783a303a303a72{hex4}.example.com', qtype: 1}
       - {table: dns, repeat: 40, query: '{hex12}.example.co.uk', qtype: 10}
     no_match:
       - {table: dns, repeat: 200, query: 'img{n}.static.example.com', qtype: 1}
@@ -51,17 +53,25 @@ falsepositives: [A record that documents how to install something]
 logsource: {product: sshids, service: dns_text}
 detection:
   command:
+    text|contains: [powershell, cmd, iex, invoke-, new-object, /bin/, curl, wget, base64, whoami, config, systeminfo, uname,
+                    'net user', 'cat /', 'ls -', 'dir ', tasklist, netstat]
     text|re|i:
       - '\bpowershell(\.exe)? +[-/(]|\bcmd(\.exe)? /[ck] |\b(iex|invoke-expression) ?[($]|new-object +[\w.]*net\.'
       - '/bin/(ba)?sh\b|\b(curl|wget) [^|;]*[|;] ?(ba)?sh\b|frombase64string|^(whoami|ipconfig|systeminfo|uname -a|net user)\b'
+      - '^(cat /|ls -[al]|dir [a-z]:|(ifconfig|tasklist|netstat -\w+)$)'
+  bare_command: {text: [id, pwd, hostname]}
+  encoded_command: {text|base64offset|contains: [whoami, ipconfig, systeminfo, 'net user', 'uname -a', powershell, cmd.exe, /bin/bash]}
   encoded_program: {text|startswith|cased: [TVqQAAMAAAAEAAAA, f0VMRgIBAQ, f0VMRgEBAQ]}
-  condition: command or encoded_program
+  condition: command or bare_command or 1 of encoded_*
 sshids:
   behaviour: dns-c2
   target: none
   summary: Got a command or program from the TXT record of {query}, beginning {text}
   examples:
-    match: {table: dns, query: a.example.com, qtype: 16, answers: ['TXT 26 powershell -enc SQBFAFgA']}
+    match:
+      - {table: dns, query: a.example.com, qtype: 16, answers: ['TXT 26 powershell -enc SQBFAFgA']}
+      - {table: dns, query: a.example.com, qtype: 16, answers: ['TXT 15 cat /etc/passwd']}
+      - {table: dns, query: a.example.com, qtype: 16, answers: ['TXT 8 d2hvYW1p']}
     no_match: {table: dns, query: example.com, qtype: 16, answers: ['TXT 11 v=spf1 -all']}
 ---
 title: TXT record of encoded data

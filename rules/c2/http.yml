@@ -17,8 +17,9 @@ detection:
   antique: {user_agent|startswith: [Mozilla/3, Mozilla/4]}
   opaque: {opaque_body: true}
   certificate_status: {content_type|contains: ocsp}
+  phone_app: {user_agent|contains: [Dalvik/, okhttp/, CFNetwork/]}
   condition: >-
-    post and not certificate_status and (posing and script and opaque or outside and (
+    post and not (certificate_status or phone_app) and (posing and script and opaque or outside and (
     (to_address or cheap_name) and script or cheap_name and posing
     or posing and (to_address or script) and (antique or opaque)))
 sshids:
@@ -30,6 +31,7 @@ sshids:
                user_agent: Mozilla/4.0 (compatible), client_header_names: [HOST, USER-AGENT]}
     no_match:
       - {<<: *gate, referrer: 'http://203.0.113.9/form.html'}
+      - {<<: *gate, user_agent: Dalvik/2.1.0 (Linux; U; Android 9)}
       - {<<: *gate, host: api.example.com, user_agent: Scale/1.2}
 ---
 title: Machine's details or passwords sent to a web script

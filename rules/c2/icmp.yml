@@ -96,7 +96,7 @@ correlation:
   rules: [echo-data]
   group-by: [sender, receiver]
   timespan: 2m
-  condition: {field: payload, gte: 15}
+  condition: {field: payload, gte: 10}
 sshids:
   behaviour: icmp-tunnel
   summary: Sent {receiver} {distinct:payload|different text} in pings, in {span}

@@ -8,20 +8,22 @@ falsepositives: [A serial console that is relayed over TCP]
 logsource: {product: sshids, service: dialogue}
 detection:
   shell_speaks:
-    orig_text|contains: ['uid=', 'windows', ':\', 'job control', 'tty', '$ ', '# ', 'rwx', 'gnu/linux', 'root:']
+    orig_text|contains: ['uid=', 'microsoft windows', 'windows powershell', ':\', 'job control', 'access tty', 'set terminal', '$ ', '# ', 'rwx', 'gnu/linux', 'root:']
     orig_text|re:
       - 'uid=\d+\([\w-]+\) gid=\d+'
       - '^(Microsoft Windows (XP |2000 )?\[Vers|Windows PowerShell)'
       - '(^|\\x0a)(PS )?[A-Z]:\\[^<>|"]{0,120}>'
       - '\w@[\w.-]+(\\x1b\[[\d;]*m)+:\S{0,120}[$#] '
-      - 'sh: (\d+: )?(no job control|can.t access tty|cannot set terminal)'
+      - 'sh: (\d+: )?(no job control|can.t access tty|cannot set terminal)|^[$#] .*\\x0a[$#] $'
       - '(^|\\x0a|\\x07)([\w-]+@[\w.-]+:[~/][^ ]*|\[[\w-]+@[\w.-]+ [^ ]+\]|(ba)?sh-\d\.\d+)[$#] '
       - '(^|\\x0a)(total \d+(\\x0d)?\\x0ad[rwx-]{9}|root:[x*]:0:0:|Linux [\w.-]+ \d\.\d+\.\d+\S* #\d)'
   orders:
     orig_text|exists: true
+    resp_text|contains: [whoami, 'id\x0', 'pwd\x0', uname, ipconfig, ifconfig, systeminfo, 'net ', 'cat /', 'cd /', 'ls\x0',
+                         'ls -', 'ls /', 'ls ~', sudo, pty., 'wget ', 'curl ', 'chmod ', 'ps aux', 'ps -ef']
     resp_text|re:
-      - '(^|\\x0a)(whoami|id|pwd|uname -\w+|i[fp]config( /all)?|systeminfo|net user|cat /\S+|cd /\S*|ls( -\w+)?|sudo -l)(\\x0d)?\\x0a'
-      - 'import pty; ?pty\.spawn\('
+      - '(^|\\x0a)(whoami|id|pwd|uname -\w+|i[fp]config( /all)?|systeminfo|net user|cat /\S+|cd /\S*|ls( -\w+)?( [/~]\S*)?|sudo -l)(\\x0d)?\\x0a'
+      - 'import pty; ?pty\.spawn\(|(^|\\x0a)((wget|curl) (-\w+ )*https?://|chmod (\+x|7\d\d) |ps (aux|-ef)|net localgroup)'
   monitoring: {id.resp_p: [514, 601, 1514, 5044, 9100, 10050, 10051]}
   condition: (shell_speaks or orders) and not monitoring
 sshids:
@@ -30,6 +32,8 @@ sshids:
     match:
       - {id.resp_p: 4444, turns: 1, orig_text: 'Microsoft Windows [Version 10.0.19045]\x0d\x0aC:\Users\kim>'}
       - {id.resp_p: 443, turns: 2, resp_text: 'whoami\x0a', orig_text: 'www-data\x0a'}
+      - {id.resp_p: 9001, turns: 2, resp_text: 'ls /home\x0a', orig_text: 'kim\x0a'}
+      - {id.resp_p: 9001, turns: 3, resp_text: 'date\x0a', orig_text: '$ Wed May  1\x0a$ '}
     no_match: {id.resp_p: 6379, orig_text: 'GET id\x0d\x0a', resp_text: '$1\x0d\x0a7\x0d\x0a'}
 ---
 title: Bind shell
@@ -42,20 +46,22 @@ falsepositives: [A debugging console on a device]
 logsource: {product: sshids, service: dialogue}
 detection:
   shell_speaks:
-    resp_text|contains: ['uid=', 'windows', ':\', 'job control', 'tty', '$ ', '# ', 'rwx', 'gnu/linux', 'root:']
+    resp_text|contains: ['uid=', 'microsoft windows', 'windows powershell', ':\', 'job control', 'access tty', 'set terminal', '$ ', '# ', 'rwx', 'gnu/linux', 'root:']
     resp_text|re:
       - 'uid=\d+\([\w-]+\) gid=\d+'
       - '^(Microsoft Windows (XP |2000 )?\[Vers|Windows PowerShell)'
       - '(^|\\x0a)(PS )?[A-Z]:\\[^<>|"]{0,120}>'
       - '\w@[\w.-]+(\\x1b\[[\d;]*m)+:\S{0,120}[$#] '
-      - 'sh: (\d+: )?(no job control|can.t access tty|cannot set terminal)'
+      - 'sh: (\d+: )?(no job control|can.t access tty|cannot set terminal)|^[$#] .*\\x0a[$#] $'
       - '(^|\\x0a|\\x07)([\w-]+@[\w.-]+:[~/][^ ]*|\[[\w-]+@[\w.-]+ [^ ]+\]|(ba)?sh-\d\.\d+)[$#] '
       - '(^|\\x0a)(total \d+(\\x0d)?\\x0ad[rwx-]{9}|root:[x*]:0:0:|Linux [\w.-]+ \d\.\d+\.\d+\S* #\d)'
   orders:
     resp_text|exists: true
+    orig_text|contains: [whoami, 'id\x0', 'pwd\x0', uname, ipconfig, ifconfig, systeminfo, 'net ', 'cat /', 'cd /', 'ls\x0',
+                         'ls -', 'ls /', 'ls ~', sudo, pty., 'wget ', 'curl ', 'chmod ', 'ps aux', 'ps -ef']
     orig_text|re:
-      - '(^|\\x0a)(whoami|id|pwd|uname -\w+|i[fp]config( /all)?|systeminfo|net user|cat /\S+|cd /\S*|ls( -\w+)?|sudo -l)(\\x0d)?\\x0a'
-      - 'import pty; ?pty\.spawn\('
+      - '(^|\\x0a)(whoami|id|pwd|uname -\w+|i[fp]config( /all)?|systeminfo|net user|cat /\S+|cd /\S*|ls( -\w+)?( [/~]\S*)?|sudo -l)(\\x0d)?\\x0a'
+      - 'import pty; ?pty\.spawn\(|(^|\\x0a)((wget|curl) (-\w+ )*https?://|chmod (\+x|7\d\d) |ps (aux|-ef)|net localgroup)'
   remote_login: [{id.resp_p: [23, 512, 513, 514, 5555, 6556, 10050]}, {resp_text|contains: ['login:', 'password:']}]
   condition: (shell_speaks or orders) and not remote_login
 sshids:
@@ -104,14 +110,17 @@ detection:
   opaque: [{unrecognised: true}, {nameless_tls: true, alpn: false}]
   answers: {server_turns|gte: 4, upload_share|gte: 0.7}
   staged: {server_first: true, resp_bytes|gte: 30000, resp_bytes|lte: 5000000, connections|lte: 5}
-  condition: led and unusual and opaque and (answers or staged)
+  on_open_port: {id.resp_p: [53, 80, 443, 8080, 8443], unrecognised: true}  # where a client would speak first
+  condition: led and (unusual and opaque and (answers or staged) or on_open_port and staged)
 sshids:
   behaviour: reverse-shell
   summary: Connected to {id.resp_h} port {id.resp_p}, which then led {server_turns|exchange} and got {orig_bytes|byte} back
   examples:
-    match: &led {server_turns: 9, server_turn_share: 1, orig_bytes: 9000, upload_share: 0.9, usual_port: false,
-                 unusual_peers: 1, unrecognised: true, id.resp_p: 4444}
-    no_match: {<<: *led, upload_share: 0.1}
+    match:
+      - &led {server_turns: 9, server_turn_share: 1, orig_bytes: 9000, upload_share: 0.9, usual_port: false,
+              unusual_peers: 1, unrecognised: true, id.resp_p: 4444}
+      - &staged {<<: *led, usual_port: true, id.resp_p: 443, server_first: true, resp_bytes: 180000, connections: 1}
+    no_match: [{<<: *led, upload_share: 0.1}, {<<: *staged, server_first: false}]
 ---
 title: Host described to a server in an unknown protocol
 id: daa4449b-51fb-42a3-82e2-165f4ed0a043

@@ -9,14 +9,15 @@ logsource: {product: sshids, service: channel}
 detection:
   upload: {orig_bytes|gte: 1000000, upload_share|gte: 0.95, unrecognised: true}
   unusual: {outbound: true, usual_port: false, unusual_peers|lte: 5, also_usual: false, server_name: null}
-  condition: upload and unusual
+  speed_test: {id.resp_p: [5001, 5002, 5200, 5202, 5203, 5204, 5205, 5206, 5207, 5208, 5209]}  # iperf
+  condition: upload and unusual and not speed_test
 sshids:
   behaviour: exfiltration
   summary: Sent {orig_bytes|byte} to {id.resp_h} port {id.resp_p} in an unknown protocol, and got {resp_bytes} back
   examples:
     match: &upload {orig_bytes: 9000000, resp_bytes: 50, upload_share: 1, unrecognised: true, outbound: true,
                     usual_port: false, unusual_peers: 1, also_usual: false, id.resp_p: 1337}
-    no_match: {<<: *upload, also_usual: true}
+    no_match: [{<<: *upload, also_usual: true}, {<<: *upload, id.resp_p: 5001}]
 ---
 title: Archive or large upload to a bare address
 id: 5ea7a86b-22c6-418e-b650-90e7de3d7edf

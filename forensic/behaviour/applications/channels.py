@@ -80,6 +80,7 @@ CHANNEL = Table(
         Column("by_address", Kind.REAL, "Share of those with no Host header, or an address in it"),
         Column("referred", Kind.REAL, "Share with a Referer"),
         Column("posing", Kind.REAL, "Share for which `poses_as_browser` holds"),
+        Column("encoded", Kind.REAL, "Share whose body is one Base64 value"),
         Column("user_agent", Kind.TEXT, "The first request's User-Agent"),
     ),
 )
@@ -198,8 +199,16 @@ def _web(facts: Facts, kept: Flags) -> Columns:
         "by_address": requests.mean(by_address),
         "referred": requests.mean(flags(facts.column("http", "referrer").is_not_null())),
         "posing": requests.only(flags(posing.is_not_null())).mean(flags(posing)),
+        **({"encoded": requests.mean(_is_base64(facts))} if facts.has("http", "opaque_body") else {}),
         "user_agent": requests.first(facts.column("http", "user_agent")),
     }
+
+
+def _is_base64(facts: Facts) -> Flags:
+    opaque = flags(facts.column("http", "opaque_body")).copy()
+    bodies = facts.column("http", "request_body").gather(np.flatnonzero(opaque))
+    opaque[opaque] = ~flags(bodies.str.contains("\\x", literal=True))
+    return opaque
 
 
 def _dns_name(facts: Facts, channels: pl.DataFrame) -> list[pl.Series]:

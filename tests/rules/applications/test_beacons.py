@@ -1,3 +1,5 @@
+from base64 import b64encode
+
 import pytest
 
 from samples.traffic import dns, http, tls
@@ -113,3 +115,14 @@ def test_an_unknown_protocol_at_a_dynamic_name(capture, verdict):
     dns.lookup(capture, DESK, GATEWAY, "office7.duckdns.org", OUTSIDE.ip)
     capture.connect(DESK, OUTSIDE, 2405).exchange(capture.rng.randbytes(300), capture.rng.randbytes(40))
     verdict(capture).blames(DESK.ip, "rat")
+
+
+@pytest.mark.parametrize(("encode", "flagged"), [(b64encode, True), (bytes, False)])
+def test_agent_on_the_lan_that_posts_encoded_reports(capture, verdict, encode, flagged):
+    for _ in sleeps(capture, 8, 60, 0.5):
+        body = encode(capture.rng.randbytes(300))
+        fetch(capture, DESK, INTRUDER, "/in", method="POST", host=INTRUDER.ip, user_agent="Agent/1.1", body=body)
+    if flagged:
+        verdict(capture).blames(DESK.ip, "c2-beacon")
+    else:
+        verdict(capture).is_quiet()
