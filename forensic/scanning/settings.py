@@ -1,7 +1,7 @@
 """The optional `sshids.toml`, and the lists that it and the command line name."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime, tzinfo
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -12,6 +12,7 @@ from forensic.scanning.options import DEFAULT_THRESHOLD, Entry, ScanOptions
 DEFAULT_SETTINGS = Path("sshids.toml")
 
 _LISTS = ("allow", "allow-list", "ioc", "local-net", "rules")
+_RULE_NAME = re.compile(r"(?i)(?!(..-){5,7}..$)(rule:)?[\w-]+")  # and not a link address
 _SINGLES = ("baseline", "model", "threshold")
 
 
@@ -72,10 +73,18 @@ def parse_time(text: str | None, zone: tzinfo, origin: str) -> datetime | None:
     return time if time.tzinfo else time.replace(tzinfo=zone)
 
 
-def _entries(line: str, origin: str, file: Path | None = None) -> Iterator[Entry]:
-    for text in re.split("[,;]", line.partition("#")[0]):
-        if text := text.strip().strip("\"'").strip():
-            yield Entry(text, origin, file)
+def _entries(line: str, origin: str, file: Path | None = None) -> list[Entry]:
+    parts = (part.strip().strip("\"'").strip() for part in re.split("[,;]", line.partition("#")[0]))
+    texts = [part for part in parts if part]
+    lone_terms = [text for text in texts if len(text.split()) == 1]
+    rules = [text for text in lone_terms if _RULE_NAME.fullmatch(text)]
+    # A spreadsheet's row of address and rule would otherwise turn the rule off for every machine.
+    if 0 < len(rules) < len(lone_terms):
+        raise InputError(
+            f"{origin}: {line.strip()!r} is ambiguous; join its terms with spaces, "
+            f"or give {rules[0]!r} a line of its own to allow it everywhere"
+        )
+    return [Entry(text, origin, file) for text in texts]
 
 
 def _parse(path: Path) -> dict[str, object]:

@@ -3,7 +3,7 @@ from ipaddress import ip_network
 import pytest
 
 from forensic.errors import InputError
-from forensic.scanning.settings import load_settings
+from forensic.scanning.settings import allow_entries, load_settings
 
 
 def test_paths_are_relative_to_the_file_and_windows_may_have_saved_it(tmp_path):
@@ -33,3 +33,14 @@ def test_a_wrong_setting_names_its_cause(tmp_path, content, cause):
     (tmp_path / "site.toml").write_bytes(content)
     with pytest.raises(InputError, match=cause):
         load_settings(tmp_path / "site.toml")
+
+
+@pytest.mark.parametrize("line", ["10.0.9.4,port-scan", '"Port-Scan"; "example.com"', "02-00-0a-00-09-04, rule:sqli"])
+def test_a_rule_beside_an_address_is_not_allowed_everywhere(line):
+    with pytest.raises(InputError, match="ambiguous"):
+        allow_entries([line], "--allow", [])
+
+
+@pytest.mark.parametrize("line", ["port-scan, sqli", "02-00-0a-00-09-04, example.com", "10.0.9.4 port-scan, sqli"])
+def test_entries_of_one_kind_share_a_line(line):
+    assert len(allow_entries([line], "--allow", [])) == 2
