@@ -14,7 +14,8 @@ _OWN_FIELDS = {"arp": ("sender_mac", "arp.src.hw_mac"), "dhcp": ("mac", "dhcp.hw
 _PROTOCOLS = {
     "arp": "arp",
     **dict.fromkeys(("address_claim", "neighbour_search"), "(arp || icmpv6)"),
-    **dict.fromkeys(("dhcp", "lease_request", "rival_offer"), "dhcp"),
+    **dict.fromkeys(("dhcp", "lease_request", "rival_offer", "usurping_offer"), "dhcp"),
+    **dict.fromkeys(("dns_domain", "dns_lure", "dns_text", "rival_answer"), "dns"),
     "icmp": "(icmp || icmpv6)",
     "router_advertisement": "icmpv6.type == 134",
 }

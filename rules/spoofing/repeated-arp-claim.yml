@@ -34,3 +34,35 @@ sshids:
     no_match:
       {table: arp, repeat: 60, every: 2, operation: reply, dst_mac: 'ff:ff:ff:ff:ff:ff', sender_mac: '02:00:00:00:00:01',
        sender_ip: 10.0.0.1, target_ip: 10.0.0.1}
+---
+title: Unasked reply from a station that has another address
+name: second-address-pushed
+logsource: {product: sshids, service: address_claim}
+detection:
+  pushed: {manner: push, contested: false, both_ways: false, addresses|gte: 2, owner: null}
+  condition: pushed
+---
+title: Second address pushed on one host
+id: 2c93833d-272e-4fd8-b704-2a557b1d6b64
+name: pushed-arp-claim
+author: sshids
+level: high
+tags: [attack.credential-access, attack.t1557.002]
+falsepositives: [Proxy ARP in a capture that holds replies without their requests]
+correlation:
+  type: value_count
+  rules: [second-address-pushed]
+  group-by: [vlan, src_mac, sender_ip, target_ip]
+  timespan: 30s
+  condition: {field: second, gte: 3}
+sshids:
+  behaviour: arp-spoof
+  actor: src_mac
+  target: target_ip
+  summary: Told {target_ip} {events|time} in {span}, unasked, that it has {sender_ip} beside its own address
+  examples:
+    match:
+      - - &push {table: arp, repeat: 3, every: 2, operation: reply, dst_mac: '02:00:00:00:00:09',
+                 sender_mac: '02:00:00:00:00:66', sender_ip: 10.0.0.1, target_ip: 10.0.0.9}
+        - {<<: *push, repeat: 1, operation: request, dst_mac: 'ff:ff:ff:ff:ff:ff', sender_ip: 10.0.0.66}
+    no_match: *push

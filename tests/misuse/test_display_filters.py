@@ -23,3 +23,9 @@ def test_the_filter_selects_the_evidence(rules_of, table):
     assert finding.frames
     assert set(finding.frames) <= selected
     assert finding.events <= len(selected) < case.health.packets
+
+
+def test_the_filter_of_a_summary_of_queries_names_dns(rules_of):
+    detection = {"any": {"names|gte": 1}, "condition": "any"}
+    rules = rules_of({"logsource": {"product": "sshids", "service": "dns_domain"}, "detection": detection})
+    assert judge(rules, Facts(read_case([CAPTURE]))).findings[0].filter.startswith("dns && ")

@@ -10,8 +10,11 @@ from forensic.behaviour.network.sifting import varied
 from forensic.behaviour.network.stations import heard, routers
 from forensic.behaviour.tabulation import (
     EVERY_STATION,
+    ORIG,
     ORIG_PORT,
+    RESP,
     among,
+    block_of,
     borrowed,
     is_filled,
     padded,
@@ -87,6 +90,43 @@ def _rival_offers(facts: Facts) -> pl.DataFrame | None:
     )
 
 
+def _usurping_offers(facts: Facts) -> pl.DataFrame | None:
+    if not (is_filled(facts, "dhcp") and is_filled(facts, "conn")):
+        return None
+    offers = padded(facts, "dhcp", *_WHERE, "mac", "server_addr", "server_mac", "servers", "routers")
+    is_alone = pl.col("servers").list.len() == 1
+    offers = offers.filter(is_alone & (pl.col("routers").list.first() == pl.col("server_addr").cast(pl.String)))
+    if offers.is_empty():
+        return None
+    server = ["vlan", "server_mac", "server_addr"]
+    servers = offers.lazy().group_by(server).agg(began=pl.min("ts")).with_columns(block=block_of("server_addr"))
+    # A station's own addresses are those that it serves from, or uses in ARP.
+    arp = padded(facts, "arp", "vlan", "sender_mac", "sender_ip").lazy().unique()
+    own = pl.concat(
+        [
+            servers.select("vlan", station="server_mac", gateway="server_addr"),
+            arp.select("vlan", station="sender_mac", gateway="sender_ip"),
+        ]
+    )
+    conn = facts.frame("conn", ["ts", "resp_l2_addr", "local_orig", "local_resp"]).lazy()
+    routing = conn.filter("local_orig", ~pl.col("local_resp")).group_by(station="resp_l2_addr").agg(since=pl.min("ts"))
+    routing = routing.collect(engine="in-memory").lazy()
+    gateways = own.join(routing, "station").with_columns(block=block_of("gateway"))
+    is_the_server = (pl.col("station") == pl.col("server_mac")) | (pl.col("gateway") == pl.col("server_addr"))
+    usurped = (
+        servers.join(routing.rename({"station": "server_mac", "since": "server_since"}), "server_mac", "left")
+        .join(gateways, ["vlan", "block"], nulls_equal=True)
+        .filter(
+            ~is_the_server.any().over(*server, "station"), pl.col("since") < pl.min_horizontal("began", "server_since")
+        )
+        .collect(engine="in-memory")
+    )
+    if usurped.is_empty():
+        return None
+    first = usurped.sort("since", pl.col("gateway").cast(pl.String)).unique(server, keep="first")
+    return offers.join(first, server, nulls_equal=True, maintain_order="left")
+
+
 def _beside_a_gateway(adverts: pl.DataFrame, facts: Facts) -> pl.Series:
     """Those of the advertisers in whose VLAN some station routes."""
     if adverts.is_empty():
@@ -152,6 +192,14 @@ _RIVAL_OFFER = Table(
         Column("other_resolver", Kind.FLAG, "The two have no resolver in common"),
     ),
 )
+_USURPING_OFFER = Table(
+    "usurping_offer",
+    "One row for each DHCP offer, with no rival, of the server itself as gateway in a /24 that already had another",
+    (
+        *borrowed("dhcp", *_WHERE, "mac", "server_addr", "server_mac"),
+        Column("gateway", Kind.ADDRESS, "A station in the /24 that routed before the server first served or routed"),
+    ),
+)
 _ADVERTISEMENT = Table(
     "router_advertisement",
     "One row for each IPv6 router advertisement on Ethernet",
@@ -169,5 +217,6 @@ _ADVERTISEMENT = Table(
 TABLES = (
     tabulated(_LEASE_REQUEST, {"dhcp": ("mac", "msg_types")}, _lease_requests),
     tabulated(_RIVAL_OFFER, {"dhcp": _OFFERED}, _rival_offers),
+    tabulated(_USURPING_OFFER, {"dhcp": _OFFERED, "conn": (ORIG, RESP, "resp_l2_addr")}, _usurping_offers),
     tabulated(_ADVERTISEMENT, {"icmp": ("type", "sender", "sender_mac", "router_lifetime")}, _advertisements),
 )

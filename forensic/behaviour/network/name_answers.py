@@ -1,4 +1,4 @@
-"""Who answers for which names: on the local link, and where one DNS query got two answers."""
+"""Who answers for which names: on the local link, where one DNS query got two answers, and in another's name."""
 
 from __future__ import annotations
 
@@ -102,6 +102,31 @@ def _rival_answers(facts: Facts) -> pl.DataFrame | None:
     )
 
 
+def _lures(facts: Facts) -> pl.DataFrame | None:
+    if not (is_filled(facts, "dns") and is_filled(facts, "arp")):
+        return None
+    stations = facts.frame("arp", ["sender_mac", "sender_ip"]).unique()
+    known = facts.frame("resolution", ["query", "answer"])
+    known = known.filter(among("answer", stations["sender_ip"].cast(pl.String)))
+    if known.is_empty():
+        return None
+    dns = padded(facts, "dns", "ts", "frame", "vlan", ORIG, RESP, PORT, "query", "answers", "answered_by_mac")
+    given, mac = pl.col("answers").list.last().cast(pl.Categorical), pl.col("answered_by_mac")
+    lures = (
+        dns.filter(dns[PORT] == _DNS, among("query", known["query"].unique()))
+        .with_columns(given=given, src_mac=mac)
+        .filter(pl.col("given") != pl.col(RESP))
+        .join(stations, how="semi", left_on=["src_mac", "given"], right_on=stations.columns, maintain_order="left")
+    )
+    if lures.is_empty():
+        return None
+    speakers = dns.filter(dns[PORT] == _DNS, mac.is_not_null()).group_by("vlan", RESP).agg(stations=mac.n_unique())
+    domain = pl.col("query").str.extract(r"([^.]+\.[^.]+)$")
+    return lures.join(speakers, ["vlan", RESP], nulls_equal=True, maintain_order="left").with_columns(
+        domains=domain.drop_nulls().n_unique().over("src_mac")
+    )
+
+
 _LINK_ANSWER = Table(
     "link_answer",
     "One row for each LLMNR or NetBIOS reply in which a host claims a name",
@@ -127,7 +152,23 @@ _RIVAL_ANSWER = Table(
         Column("points_inside", Kind.FLAG, "Only `given` is local"),
     ),
 )
+_LURE = Table(
+    "dns_lure",
+    "One row for each DNS reply, sent in a resolver's name, that gives another address of the station that sent it",
+    (
+        *borrowed("dns", "ts", "frame", ORIG, RESP, PORT, "query"),
+        Column("src_mac", Kind.ADDRESS, "The reply frame's source"),
+        Column("given", Kind.ADDRESS, "The address in the reply, which that station uses in ARP"),
+        Column("stations", Kind.COUNT, "Link addresses that reply in this resolver's name"),
+        Column("domains", Kind.COUNT, "Second-level domains that the station leads to itself"),
+    ),
+)
 TABLES = (
+    tabulated(
+        _LURE,
+        {"dns": (PORT, "query", "answers", "qtype", "answered_by_mac"), "arp": ("sender_mac", "sender_ip")},
+        _lures,
+    ),
     tabulated(_LINK_ANSWER, {"dns": (PORT, "query", "answers")}, _link_answers),
     tabulated(_RIVAL_ANSWER, {"dns": ("conflicting", "uid", "trans_id")}, _rival_answers),
 )

@@ -67,7 +67,8 @@ def _roles(requests: pl.DataFrame) -> pl.DataFrame:
 def _requests(facts: Facts) -> pl.DataFrame | None:
     if not is_filled(facts, "modbus"):
         return None
-    requests = padded(facts, "modbus", *_KEPT, "tid", "asked").filter(pl.col("asked").ne_missing(False))
+    requests = padded(facts, "modbus", *_KEPT, "tid", "asked", "local_orig", "local_resp")
+    requests = requests.filter(pl.col("asked").ne_missing(False))
     if requests.is_empty():
         return None
     requests = (
@@ -96,6 +97,7 @@ def _requests(facts: Facts) -> pl.DataFrame | None:
             surge=pl.col("pace") / pl.col("usual_pace"),
             copied_from=pl.when(is_copy).then("copied_from"),
             from_server=among(ORIG, _servers(facts)),
+            inbound=pl.col("local_resp") & ~pl.col("local_orig"),
         )
     )
 
@@ -126,6 +128,7 @@ _MODBUS_REQUEST = Table(
             "visitor; unknown if no client is a master",
         ),
         Column("from_server", Kind.FLAG, "The client is a Modbus server itself"),
+        Column("inbound", Kind.FLAG, "The server is local, and the client is not"),
         Column("times", Kind.COUNT, "How often it sent this function for this unit and address"),
         Column("repeat_share", Kind.REAL, "The part of its requests that it had sent before"),
         Column("pace", Kind.COUNT, f"Its requests to this server in these {_PERIOD} seconds"),

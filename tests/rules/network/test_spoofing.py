@@ -187,3 +187,52 @@ def test_two_routers_and_a_home_hub_are_ordinary(capture, verdict):
         if n % 6 == 0:
             advertise(capture, "fe80::2", SERVER.mac)
     verdict(capture).is_quiet()
+
+
+@pytest.mark.parametrize(
+    ("names", "resolver_is_heard", "flagged"),
+    [
+        (["bank.example"], True, True),
+        (["a.example", "b.example", "c.example"], False, True),
+        (["a.example"], False, False),
+    ],
+)
+def test_forged_answer_that_replaces_the_true_one(capture, verdict, names, resolver_is_heard, flagged):
+    capture.arp(DESK, ATTACKER)
+    if resolver_is_heard:
+        dns.lookup(capture, DESK, GATEWAY, "news.example", "198.51.100.80")
+    for name in names:
+        dns.lookup(capture, DESK, FAKE_GATEWAY, name, ATTACKER.ip)
+    if flagged:
+        verdict(capture).blames(ATTACKER.mac, "dns-spoof")
+    else:
+        verdict(capture).is_quiet()
+
+
+def test_resolver_that_leads_blocked_names_to_itself_or_a_neighbour(capture, verdict):
+    capture.arp(DESK, SERVER)
+    capture.arp(DESK, GATEWAY)
+    for number in range(8):
+        dns.lookup(capture, DESK, SERVER, f"ads{number}.example", (SERVER, GATEWAY)[number % 2].ip)
+    verdict(capture).is_quiet()
+
+
+@pytest.mark.parametrize("true_server_is_heard", [True, False])
+def test_rogue_dhcp_server_with_no_race(capture, verdict, true_server_is_heard):
+    if true_server_is_heard:
+        dhcp.lease(capture, SERVER, GATEWAY)
+    else:
+        capture.arp(SERVER, GATEWAY)
+    browse(capture, SERVER)
+    dhcp.lease(capture.wait(60), DESK, ATTACKER)
+    browse(capture, DESK, ATTACKER)
+    dhcp.lease(capture.wait(60), SERVER, GATEWAY)
+    verdict(capture).blames(ATTACKER.mac, "rogue-dhcp")
+
+
+@pytest.mark.parametrize("second", [Host("192.168.2.1"), Host(GATEWAY.ip, "02:00:00:00:00:02")])
+def test_client_that_moves_to_another_network(capture, verdict, second):
+    dhcp.lease(capture, DESK, GATEWAY)
+    browse(capture, DESK)
+    dhcp.lease(capture.wait(60), Host(f"{second.ip}7", DESK.mac), second)
+    verdict(capture).is_quiet()
