@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
+from enum import StrEnum
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import polars as pl
 
@@ -29,6 +30,7 @@ File = str | PathLike[str]
 Files = File | Iterable[File]
 Texts = str | Iterable[str]
 FormatName = Literal["terminal", "json", "html", "csv", "openflow"]
+_Choice = TypeVar("_Choice", bound=StrEnum)
 
 
 class Scan:
@@ -72,9 +74,10 @@ class Scan:
         """As `sshids-scan --format` gives it, with `--top` and `--node`."""
         if top is not None and top < 1:
             raise InputError("top must be 1 or more")
-        extras = extras_for(Format(form), nodes=tuple(_texts(nodes)))
+        chosen = _choice(Format, form, "the format")
+        extras = extras_for(chosen, nodes=tuple(_texts(nodes)))
         report = with_extras(self.report, extras, self._facts, find_machines(self._facts))
-        return render(report, Format(form), top=top, zone=self._zone).decode()
+        return render(report, chosen, top=top, zone=self._zone).decode()
 
     def save(self, file: File, form: FormatName | None = None, *, top: int | None = None, nodes: Texts = ()) -> None:
         """Write the report, in the format of the file's extension unless one is named, and never over an input."""
@@ -103,6 +106,7 @@ def scan(
     rules: Files = (),
     ioc: Files = (),
     model: File | None = None,
+    baseline: File | None = None,
     allow: Texts = (),
     allow_list: Files = (),
     local_net: Texts = (),
@@ -118,22 +122,30 @@ def scan(
     if not (paths := _paths(inputs)):
         raise InputError("no input was given")
     options = scan_options(
-        engine=Engine(engine),
+        engine=_choice(Engine, engine, "engine"),
         threshold=threshold,
         rules=_paths(rules),
         ioc=_paths(ioc),
         model=_paths(model)[0] if model else None,
+        baseline=_paths(baseline)[0] if baseline else None,
         allow=_texts(allow),
         allow_list=_paths(allow_list),
         local_net=_texts(local_net),
         settings=_paths(settings)[0] if settings else None,
-        parser=ParserChoice(parser),
+        parser=_choice(ParserChoice, parser, "parser"),
         zeek_script=_paths(zeek_script),
         since=str(since) if since else None,
         until=str(until) if until else None,
         tz=tz,
     )
     return Scan(paths, *prepare(paths, replace(options, hash_inputs=hash_inputs)))
+
+
+def _choice(choices: type[_Choice], word: str, what: str) -> _Choice:
+    try:
+        return choices(word.lower())
+    except ValueError:
+        raise InputError(f"{what} must be one of {', '.join(choices)}, not {word!r}") from None
 
 
 def _paths(files: Files) -> list[Path]:

@@ -10,7 +10,7 @@ import pytest
 
 import forensic
 from samples.traffic import Capture, Host, dhcp, http
-from tests.cli.running import CLEAN, INTRUDER, INTRUSION, SERVER, environment
+from tests.cli.running import CLEAN, INTRUDER, INTRUSION, SERVER, environment, run
 from tests.render.reports import scanned
 
 CLIENT, WEB, ROUTER = Host("10.0.0.5"), Host("10.0.0.80"), Host("10.0.0.1")
@@ -117,3 +117,29 @@ def test_importing_the_package_loads_nothing_heavy():
     script = "import forensic, sys; print('scan' in dir(forensic), {'polars', 'typer', 'rich'} & set(sys.modules))"
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=environment())
     assert done.stdout == "True set()\n"
+
+
+def test_a_wrong_word_raises_one_line(small):
+    for wrong in ({"engine": "rules"}, {"parser": "bro"}):
+        with pytest.raises(forensic.InputError, match="must be one of"):
+            forensic.scan(small, **wrong)
+    with pytest.raises(forensic.InputError, match="json"):
+        scanned(small).render("pdf")
+
+
+def test_a_baseline_is_used_and_digested_and_neither_it_nor_a_rule_in_a_folder_is_overwritten(small, tmp_path):
+    baseline, rule = tmp_path / "site.json", tmp_path / "rules" / "web" / "a.YAML"
+    run("sshids", "baseline", small, "--out", baseline)
+    rule.parent.mkdir(parents=True)
+    rule.write_text("title: T\nlogsource: {product: zeek, service: conn}\ndetection: {s: {proto: x}, condition: s}")
+    scan = forensic.scan(small, baseline=baseline, rules=tmp_path / "rules")
+    assert scan.report.provenance.baseline_sha256 == hashlib.sha256(baseline.read_bytes()).hexdigest()
+    for file in (baseline, rule):
+        with pytest.raises(forensic.InputError, match="will not be overwritten"):
+            scan.save(file)
+
+
+def test_a_private_report_stays_private_when_it_is_replaced(small, tmp_path):
+    (tmp_path / "a.json").touch(0o600)
+    scanned(small).save(tmp_path / "a.json")
+    assert (tmp_path / "a.json").stat().st_mode & 0o777 == 0o600

@@ -8,7 +8,7 @@ import typer
 
 from forensic.cli.explain import NodeName
 from forensic.cli.options import Inputs, with_scan_options
-from forensic.cli.output import check_destination, writing
+from forensic.cli.output import check_destination, is_standard_output, writing
 from forensic.cli.progress import reading_progress
 from forensic.errors import InputError
 from forensic.scanning.options import ScanOptions
@@ -29,11 +29,11 @@ def carve(
     from forensic.render.phrases import counted, known_as
     from forensic.scanning.carving import carve as write_frames
 
-    if out != Path("-"):
-        check_destination(out, [*inputs, *options.files])
-    elif sys.stdout.isatty():
-        raise InputError("a capture is not for a terminal; name a file, or pipe it on")
-    if any(out.resolve().is_relative_to(path.resolve()) for path in inputs if path.is_dir() and out != Path("-")):
+    check_destination(out, [*inputs, *options.files])
+    if is_standard_output(out):
+        if sys.stdout.isatty():
+            raise InputError("a capture is not for a terminal; name a file, or pipe it on")
+    elif any(out.resolve().is_relative_to(path.resolve()) for path in inputs if path.is_dir()):
         raise InputError(f"{out} is inside an input folder, and the next scan would read its packets twice")
     with reading_progress() as progress, writing(out) as file:
         carving = write_frames(inputs, node, file, options, progress, everything=everything)

@@ -1,5 +1,6 @@
 """The options that every command which scans has in common."""
 
+import os
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from enum import StrEnum
@@ -36,7 +37,10 @@ def _option(name: str, metavar: str | None, text: str, panel: str = "Detection",
 
 def scan_options(
     engine: Annotated[
-        Engine, _option("--engine", "ENGINE", "misuse (signatures), anomaly (the model) or hybrid (both).")
+        Engine,
+        _option(
+            "--engine", "ENGINE", "misuse (signatures), anomaly (the model) or hybrid (both).", case_sensitive=False
+        ),
     ] = Engine.HYBRID,
     threshold: Annotated[
         float | None, _option("--threshold", "SCORE", "Flag nodes from this score; 0.8 unless set.", min=0, max=1)
@@ -60,7 +64,7 @@ def scan_options(
         Path | None, _option("--settings", "FILE", "All of these in one file, in place of ./sshids.toml.")
     ] = None,
     parser: Annotated[
-        ParserChoice, _option("--parser", "PARSER", "builtin, or zeek to run Zeek.", "Input")
+        ParserChoice, _option("--parser", "PARSER", "builtin, or zeek to run Zeek.", "Input", case_sensitive=False)
     ] = ParserChoice.BUILTIN,
     zeek_script: Annotated[
         list[Path] | None, _option("--zeek-script", "FILE", "Your own Zeek script.", "Input")
@@ -105,7 +109,9 @@ def parse_zone(name: str) -> tzinfo:
     from zoneinfo import ZoneInfo, available_timezones
 
     if name.lower() == "local":
-        return datetime.now(UTC).astimezone().tzinfo or UTC
+        # By name where it has one, since a capture may lie on the other side of a change of the clocks.
+        own = (os.environ.get("TZ") or str(Path("/etc/localtime").resolve())).lstrip(":").rpartition("zoneinfo/")[2]
+        return ZoneInfo(own) if own in available_timezones() else datetime.now(UTC).astimezone().tzinfo or UTC
     if known := next((zone for zone in available_timezones() if zone.lower() == name.lower()), None):
         return ZoneInfo(known)
     try:

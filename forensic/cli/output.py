@@ -12,7 +12,7 @@ from forensic.errors import InputError
 
 def check_destination(destination: Path | None, inputs: Iterable[Path]) -> None:
     """Before the work starts, so that none is wasted."""
-    if destination is None:
+    if destination is None or is_standard_output(destination):
         return
     if destination.is_dir():
         raise InputError(f"{destination} is a folder; name a file")
@@ -32,10 +32,15 @@ def _holds_evidence(file: Path, inputs: Iterable[Path]) -> bool:
     return in_case or examine(file).content is not Content.OTHER
 
 
+def is_standard_output(destination: Path | None) -> bool:
+    """Its other names lead to the file that the shell opened, which must be added to and not replaced."""
+    return destination is None or str(destination) in ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+
+
 @contextmanager
 def writing(destination: Path | None) -> Iterator[BinaryIO]:
     """To standard output if no file is named."""
-    if destination is None or destination == Path("-"):
+    if destination is None or is_standard_output(destination):
         yield sys.stdout.buffer
         return
     try:
@@ -47,6 +52,8 @@ def writing(destination: Path | None) -> Iterator[BinaryIO]:
         draft = final.with_name(f".sshids-{os.getpid()}.part")
         try:
             with draft.open("xb") as file:
+                if final.exists():  # what was kept private stays so
+                    draft.chmod(final.stat().st_mode)
                 yield file
             draft.replace(final)
         finally:

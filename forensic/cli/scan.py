@@ -9,7 +9,7 @@ import typer
 
 from forensic.cli.help import Command
 from forensic.cli.options import Inputs, with_scan_options
-from forensic.cli.output import check_destination, writing
+from forensic.cli.output import check_destination, is_standard_output, writing
 from forensic.cli.progress import reading_progress
 from forensic.render.formats import Format, extras_for, format_of, render
 from forensic.scanning.options import ScanOptions
@@ -93,7 +93,7 @@ def scan(
     with reading_progress() as progress:
         extras = extras_for(form, nodes=tuple(node or ()))
         report = run_scan(inputs, replace(options, hash_inputs=hash_inputs), progress, extras)
-    if form is Format.TERMINAL and output in (None, Path("-")):
+    if form is Format.TERMINAL and is_standard_output(output):
         content = _for_this_terminal(report, top, options.zone)
     else:
         content = render(report, form, top=top, zone=options.zone)

@@ -68,6 +68,7 @@ def _provenance(report: Report) -> Iterable[tuple[str, object]]:
         yield "Rules", made.rules_sha256
         yield "Indicators", made.indicators_sha256
         yield "Model", made.model_sha256
+        yield "Baseline", made.baseline_sha256
         given = [(name, each) for name, v in made.options.items() for each in (v if isinstance(v, list) else [v])]
         yield "Options", " ".join(f"--{name} {value}" for name, value in given if value is not None)
 

@@ -46,7 +46,8 @@ class ScanOptions:
     def files(self) -> list[Path]:
         """Those that the user named, which no output may overwrite."""
         lists = dict.fromkeys(entry.file for entry in self.allow)
-        named = (*self.rules, *self.indicators, self.model, *self.zeek_scripts, self.settings, *lists)
+        rules = [file for path in self.rules for file in (path.rglob("*.[yY]*[lL]") if path.is_dir() else [path])]
+        named = (*rules, *self.indicators, self.model, self.baseline, *self.zeek_scripts, self.settings, *lists)
         return [path for path in named if path]
 
 

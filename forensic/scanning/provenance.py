@@ -16,7 +16,14 @@ from forensic.triage.report import Provenance
 def provenance_of(options: ScanOptions) -> Provenance:
     rules = rule_files([RULES, *options.rules]) if options.engine is not Engine.ANOMALY else []
     models = [options.model or DEFAULT_MODEL] if options.engine is not Engine.MISUSE else []
-    return Provenance(__version__, _digest(rules), _digest(options.indicators), _digest(models), _as_data(options))
+    return Provenance(
+        version=__version__,
+        rules_sha256=_digest(rules),
+        indicators_sha256=_digest(options.indicators),
+        model_sha256=_digest(models),
+        baseline_sha256=_digest([options.baseline] if options.baseline else []),
+        options=_as_data(options),
+    )
 
 
 def _digest(files: Iterable[Path]) -> str | None:

@@ -79,6 +79,7 @@ class Provenance:
     rules_sha256: str | None
     indicators_sha256: str | None
     model_sha256: str | None
+    baseline_sha256: str | None
     options: Mapping[str, object]  # plain data, by the command line's names
 
 

@@ -4,9 +4,13 @@ import json
 import os
 import shlex
 import subprocess
+from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
+from forensic.cli.options import parse_zone
+from forensic.cli.output import writing
 from tests.cli.running import INTRUSION, SAMPLES, assert_refused, command, environment, report, run
 
 SMALL = SAMPLES / "ftp-guessing.pcap"
@@ -60,3 +64,17 @@ def test_bash_completes(tmp_path, line, offered):
     assert (
         subprocess.run(["bash", "-c", script], capture_output=True, text=True, env=variables).stdout == f"{offered}\n"
     )
+
+
+def test_standard_output_by_name_is_added_to_and_not_replaced(capfd):
+    print("earlier", flush=True)
+    with writing(Path("/dev/stdout")) as file:
+        file.write(b"report")
+        file.flush()
+    assert capfd.readouterr().out == "earlier\nreport"
+
+
+def test_local_time_follows_the_season_of_the_capture(monkeypatch):
+    monkeypatch.setenv("TZ", ":Europe/Paris")
+    noons = [datetime(2024, month, 1, 12, tzinfo=UTC) for month in (1, 7)]
+    assert [noon.astimezone(parse_zone("local")).hour for noon in noons] == [13, 14]
