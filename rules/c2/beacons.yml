@@ -19,7 +19,7 @@ detection:
   persistent: {beats|gte: 12, same_size|gte: 0.6, size|lt: 20000}
   rare: {clients|lte: 3, interval|lt: 900}
   antique: {user_agent|contains: MSIE, referred: 0, same_size|gte: 0.6, size|lt: 1000}
-  encoded: {encoded|gte: 0.9}
+  encoded: {encoded|gte: 0.9, beats|gte: 8}
   connectivity_check: {server_name|contains: [connectivity, captive, connecttest, detectportal, clients3.google.]}
   condition: >-
     rhythm and from_inside and not connectivity_check and (

@@ -8,7 +8,8 @@ tags: [attack.command-and-control, attack.t1071.001]
 falsepositives: [An application that reports to its vendor by address, or under a browser's name]
 logsource: {product: zeek, service: http}
 detection:
-  post: {method: POST, referrer: null, request_body_len|gt: 0}
+  post: {method: POST, request_body_len|gt: 0}
+  unprompted: [{referrer: null}, {poses_as_browser: true, by_address: true}]  # a false browser's Referer is false too
   outside: {local_resp: false}
   posing: {poses_as_browser: true}
   to_address: {by_address: true}
@@ -19,7 +20,7 @@ detection:
   certificate_status: {content_type|contains: ocsp}
   phone_app: {user_agent|contains: [Dalvik/, okhttp/, CFNetwork/]}
   condition: >-
-    post and not (certificate_status or phone_app) and (posing and script and opaque or outside and (
+    post and unprompted and not (certificate_status or phone_app) and (posing and script and opaque or outside and (
     (to_address or cheap_name) and script or cheap_name and posing
     or posing and (to_address or script) and (antique or opaque)))
 sshids:
@@ -29,8 +30,9 @@ sshids:
     match:
       - &gate {method: POST, id.resp_h: 203.0.113.9, host: 203.0.113.9, uri: /a/gate.php, request_body_len: 200,
                user_agent: Mozilla/4.0 (compatible), client_header_names: [HOST, USER-AGENT]}
+      - {<<: *gate, uri: /a/b/, referrer: 203.0.113.9/a/b/}
     no_match:
-      - {<<: *gate, referrer: 'http://203.0.113.9/form.html'}
+      - {<<: *gate, referrer: 'http://203.0.113.9/form.html', client_header_names: [HOST, ACCEPT-LANGUAGE]}
       - {<<: *gate, user_agent: Dalvik/2.1.0 (Linux; U; Android 9)}
       - {<<: *gate, host: api.example.com, user_agent: Scale/1.2}
 ---
@@ -47,7 +49,7 @@ detection:
   hand_made: [{by_address: true}, {uri_extension: php}]
   survey_uri:
     decoded_uri|contains: &hints [desktop-, laptop-, win-, -pc, hwid, botid, bot_id]
-    decoded_uri|re: &survey '\b((DESKTOP|LAPTOP)-[A-Z0-9]{7}|WIN-[A-Z0-9]{11}|[A-Za-z0-9]{3,}-PC)\b|[?&"](hwid|bot_?id)[="]'
+    decoded_uri|re: &survey '(\b|_)((DESKTOP|LAPTOP)-[A-Z0-9]{7}|WIN-[A-Z0-9]{11}|[A-Za-z0-9]{3,}-PC)(\b|_)|[?&"](hwid|bot_?id)[="]'
   survey_body: {decoded_body|contains: *hints, decoded_body|re: *survey}
   stolen_file:
     decoded_body|contains: filename=

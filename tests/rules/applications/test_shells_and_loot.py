@@ -118,3 +118,9 @@ def test_mail(capture, verdict, subject, flagged):
     ftp.command(connection, "DATA", "354 Go on")
     ftp.command(connection, f"Subject: {subject}\r\n\r\ntext\r\n.", "250 OK")
     assert bool(verdict(capture).flagged) == flagged
+
+
+@pytest.mark.parametrize("name", ["KIM-PC_W617601.8F3A", "1_DESKTOP-4K2J9QX_W10"])
+def test_machine_name_joined_to_other_fields(capture, verdict, name):
+    fetch(capture, DESK, OUTSIDE, f"/tag/{name}/81/", host=OUTSIDE.ip, user_agent="test")
+    verdict(capture).blames(DESK.ip, "c2-http")
