@@ -31,16 +31,23 @@ def file_parts(case: Case, top: int) -> Iterator[RenderableType]:
             size = f"{size} of {in_bytes(file['total_bytes'])}"
         yield ""
         yield Text.assemble(
-            (printable(file["filename"] or file["location"] or "(no name)")[:_LONGEST_NAME], "bold"),
+            (_name(printable(file["filename"] or file["location"] or "(no name)")), "bold"),
             f"  {file['mime_type'] or 'unknown type'}, {size}",
             ("" if file["complete"] else f"  incomplete: {file['flaw']}", "yellow"),
         )
-        frames = printable(frame_places(dict.fromkeys((file["frame"], file["last_frame"])), capture))
+        ends = dict.fromkeys((file["frame"], file["last_frame"]))
+        frames = f"frame{'s' * (len(ends) > 1)} {printable(frame_places(ends, capture)).replace(', ', '-', 1)}"
         route = f"{file['source']} {file['sender']} to {file['receiver']}"
-        yield Text(f"  {file['ts']:%F %T} {route}, frames {frames.replace(', ', '-', 1)}")
+        yield Text(f"  {file['ts']:%F %T} UTC {route}, {frames}")
         yield Text(f"  {file['sha256']}", "dim cyan", no_wrap=True)
     if files.height > top:
         yield from (
             "",
             Text(f"{files.height - top:,} more are in the saved table; --top {files.height} lists all.", "dim"),
         )
+
+
+def _name(name: str) -> str:
+    """Cut in the middle, since padding is how a name hides its extension."""
+    half = _LONGEST_NAME // 2
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}...{name[-half:]}"

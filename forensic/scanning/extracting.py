@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import polars as pl
+
 from forensic.errors import InputError
 from forensic.inputs import Progress
 from forensic.inputs.contents import read_files, with_files
@@ -15,6 +17,7 @@ from forensic.tables.manifest import Format, read_manifest
 from forensic.tables.masking import masked
 from forensic.tables.schemas.contents import FILES
 from forensic.tables.storage import is_case, save_case
+from forensic.triage.printable import printable
 
 SHELF = "files"
 
@@ -29,7 +32,7 @@ def extract(inputs: Sequence[Path], folder: Path, form: Format, progress: Progre
         with tempfile.TemporaryDirectory(prefix=".sshids-", dir=folder) as staging:
             found = read_files(captures, progress, Path(staging), keep=keep)
             case = with_files(Case({}, found.health), found)
-            case = Case({"files": masked(case.tables["files"], FILES)}, case.health)
+            case = Case({"files": _with_plain_names(masked(case.tables["files"], FILES))}, case.health)
             save_case(case, folder, form, inputs=inputs)
             if keep:
                 (folder / SHELF).mkdir(exist_ok=True)
@@ -40,6 +43,14 @@ def extract(inputs: Sequence[Path], folder: Path, form: Format, progress: Progre
             with suppress(OSError):
                 folder.rmdir()  # only if nothing came of it
     return case
+
+
+def _with_plain_names(files: pl.DataFrame) -> pl.DataFrame:
+    """A direction override would show a program's name in a spreadsheet as a document's."""
+    return files.with_columns(
+        pl.Series(name, [text and printable(text) for text in files[name]], files[name].dtype)
+        for name in ("filename", "location")
+    )
 
 
 def _check_folder(folder: Path, inputs: Sequence[Path], keep: bool) -> None:

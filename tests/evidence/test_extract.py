@@ -316,3 +316,13 @@ def test_hashes_are_matched_in_a_pipe_and_said_to_be_unmatched_in_a_case_without
     save_case(case, tmp_path / "case")
     notes = scan([tmp_path / "case"], ScanOptions(engine=Engine.MISUSE, indicators=(listed,))).capture.notes
     assert "The input has nothing to match the listed hashes against." in notes
+
+
+def test_a_name_cannot_hide_its_extension(tmp_path):
+    capture, name = Capture(), f"invoice{'_' * 200}\u202efdp.exe"
+    with capture.connect(CLIENT, SERVER, 80) as connection:
+        named = {"Content-Disposition": f'attachment; filename="{name}"'}
+        connection.exchange(http.request("/\u202e"), http.response(body=b"MZ", headers=named))
+    done = run("sshids", "extract", capture.write(tmp_path / "in.pcap"), "--out", tmp_path / "out", COLUMNS="200")
+    for text in (done.stdout, (tmp_path / "out/files.csv").read_text()):
+        assert ("\u202e" in text, r"\u202efdp.exe" in text) == (False, True)
