@@ -5,40 +5,38 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 
 import polars as pl
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
 from forensic.batch.layout import REPORTS, table_name
 from forensic.batch.run import Totals
-from forensic.render.phrases import counted, score_text, some
+from forensic.render.phrases import counted, score_text, shortened, some
 from forensic.triage.printable import printable
 
 _MOST_SKIPPED = 3
 _WIDE = 130
 
 
-def print_summary(out: Path, totals: Totals, console: Console, top: int, zone: tzinfo) -> None:
+def summary_parts(out: Path, totals: Totals, width: int, top: int, zone: tzinfo) -> Iterator[RenderableType]:
     captures, recurring, skipped = (_read(out, table) for table in ("captures", "recurring", "skipped"))
     style = "bold red" if totals.flagged else "bold yellow" if totals.failed else "bold green"
-    console.print(Text(_verdict(totals), style))
-    console.line()
-    console.print(_overview(out, totals, captures, skipped))
+    yield from (Text(_verdict(totals), style), "", _overview(out, totals, captures, skipped))
     worst = captures.filter(pl.col("score") > 0).sort(
         pl.col("flagged_nodes") > 0, "score", "flagged_nodes", descending=True, maintain_order=True
     )
     failed = captures.filter(status="failed")
     noted = captures.filter(pl.col("notes").list.len() > 0)
-    is_wide = console.width >= _WIDE
+    is_wide = width >= _WIDE
     for title, table, rows, shown in (
         ("Worst captures", "captures", worst, _worst(worst.head(top), zone, is_wide)),
         ("Nodes that recur", "recurring", recurring, _recurring(recurring.head(top), zone, is_wide)),
         ("Not judged in full", "captures", _kinds_of(noted), _notes(_kinds_of(noted).head(top))),
         ("Failed", "captures", failed, _failures(failed.head(top))),
     ):
-        for part in _section(title, shown, rows.height - top, table) if rows.height else ():
-            console.print(part)
+        if rows.height:
+            yield from _section(title, shown, rows.height - top, table)
 
 
 def _read(out: Path, table: str) -> pl.DataFrame:
@@ -98,7 +96,8 @@ def _worst(captures: pl.DataFrame, zone: tzinfo, is_wide: bool) -> Table:
     table = _table(columns=("Score", "Capture", "Began", "Why"), fixed=("Score", "Began"))
     for row in captures.iter_rows(named=True):
         others = f" and {row['flagged_nodes'] - 1:,} more" if row["flagged_nodes"] > 1 else ""
-        why = Text.assemble(_text(row["top_node"], "bold"), others, ": ", _text(row["reason"]))
+        reason = row["reason"] if is_wide else shortened(row["reason"])
+        why = Text.assemble(_text(row["top_node"], "bold"), others, ": ", _text(reason))
         began = _time(row["start"], zone, is_wide)
         table.add_row(_score(row["score"], row["flagged_nodes"] > 0), _text(row["path"], "cyan"), began, why)
     return table
@@ -112,7 +111,7 @@ def _recurring(nodes: pl.DataFrame, zone: tzinfo, is_wide: bool) -> Table:
         table.add_row(
             _score(row["score"], row["flagged_captures"] > 0),
             Text(gap).join([_text(row["node"], "bold"), *([_text(row["name"], "cyan")] if row["name"] else [])]),
-            f"{row['captures']:,},{gap}{row['flagged_captures']:,} flagged",
+            f"{row['captures']:,}{gap}({row['flagged_captures']:,} flagged)",
             _time(row["first_seen"], zone, is_wide),
             _time(row["last_seen"], zone, is_wide),
             _text(some(row["behaviours"], len(row["behaviours"]))),

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from forensic.cli.options import with_scan_options
+from forensic.cli.output import writing
 from forensic.render.formats import Format
 from forensic.scanning.options import ScanOptions
 
@@ -52,7 +53,8 @@ def batch(
     from rich.console import Console
 
     from forensic.batch.run import run_batch
-    from forensic.batch.terminal import print_summary
+    from forensic.batch.terminal import summary_parts
+    from forensic.render.listing import as_shown
 
     if jobs and scheduler is not None:
         raise typer.BadParameter("a cluster scores one capture for each thread of its workers", param_hint="--jobs")
@@ -64,7 +66,9 @@ def batch(
         except KeyboardInterrupt:
             say("Interrupted. The same command resumes.")
             raise
-    print_summary(out, totals, Console(), top, options.zone)
+    console = Console()
+    with writing(None) as file:
+        file.write(as_shown(summary_parts(out, totals, console.width, top, options.zone), console))
     raise typer.Exit(_SOME_FAILED if totals.failed else _FLAGGED if fail_on_findings and totals.flagged else 0)
 
 

@@ -1,5 +1,6 @@
 """Words that the formats for people share."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import timedelta, tzinfo
 from itertools import groupby
@@ -43,6 +44,11 @@ def extent(finding: Finding) -> str:
 def some(items: Sequence[str], total: int, most: int = 3) -> str:
     shown = items[:most]
     return ", ".join(shown) + (f" and {total - len(shown):,} more" if total > len(shown) else "")
+
+
+def shortened(text: str) -> str:
+    """For a narrow column: long names and URIs lose their middle."""
+    return re.sub(r"(\S{14})\S{7,}(\S{22})", r"\1...\2", text)
 
 
 def verdict(report: Report) -> str:

@@ -1,7 +1,6 @@
 """The report for a terminal. Everything goes in as `Text`, so nothing from a capture is read as markup."""
 
 import io
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, tzinfo
 from math import ceil, sqrt
@@ -20,6 +19,7 @@ from forensic.render.phrases import (
     period,
     reason,
     score_text,
+    shortened,
     some,
     verdict,
 )
@@ -31,7 +31,6 @@ _LISTED_IF_FLAGGED = 25
 _BARS, _ASCII_BARS = " ▁▂▃▄▅▆▇█", " .:-=+*#@"
 _WIDE = 130
 _FILE_WIDTH = 120
-_LONG_WORD = re.compile(r"(\S{14})\S{7,}(\S{22})")
 
 
 def render_text(report: Report, top: int | None = None, zone: tzinfo = UTC, console: Console | None = None) -> str:
@@ -92,7 +91,7 @@ def _ranking(nodes: tuple[Node, ...], capture: CaptureSummary, console: Console,
         score = Text(f"{score_text(node.score)}{'!' if node.flagged else ''}", style)
         bars = _sparkline(node, capture, bars_width, _ASCII_BARS if console.options.ascii_only else _BARS)
         # The timeline has a long name or URI in full.
-        why = Text(reason(node) if is_wide else _LONG_WORD.sub(r"\1...\2", reason(node)))
+        why = Text(reason(node) if is_wide else shortened(reason(node)))
         rows.append([[Text(str(node.rank).rjust(rank_width))], label, [score], [bars], [why]])
     if console.width - sum(width + GAP for width in widths) < 24:
         return Grid(widths[:3], [[*row[:3], row[4]] for row in rows])

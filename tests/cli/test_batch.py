@@ -45,8 +45,11 @@ def test_a_run_that_is_stopped_leaves_no_worker_and_resumes(tmp_path, ending, st
     until(lambda: has_ended(worker))
 
     is_gate = ending == signal.SIGINT
-    resumed = run("sshids", "batch", *arguments, *["--fail-on-findings"] * is_gate)
+    fill(archive, {"läs mig.txt": b"?"})
+    resumed = run("sshids", "batch", *arguments, *["--fail-on-findings"] * is_gate, PYTHONIOENCODING="ascii")
     assert (resumed.returncode, resumed.stderr) == (int(is_gate), "")
     assert "1 now, 1 in earlier runs" in resumed.stdout
     assert table(archive / "out", "captures")["status"].to_list() == ["ok", "ok"]
-    assert table(archive / "out", "skipped").is_empty()
+    assert r"l\xe4s mig.txt" in resumed.stdout
+    assert " \n" not in resumed.stdout
+    assert table(archive / "out", "skipped")["path"].to_list() == ["läs mig.txt"]
