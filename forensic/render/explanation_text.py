@@ -19,6 +19,7 @@ from forensic.triage.printable import printable
 from forensic.triage.report import Evidence
 
 _MOST_FEATURES = 5
+_LEAST_SHARE = 0.01
 
 
 def explanation_parts(story: Explanation, zone: tzinfo, top: int) -> Iterator[RenderableType]:
@@ -103,8 +104,9 @@ def _score(story: Explanation, zone: tzinfo, top: int) -> Iterator[RenderableTyp
         features = [
             (each.phrase.format(_measured(each.value)), _measured(each.peers), Amount(f"{each.share:.0%}"))
             for each in best.features[:_MOST_FEATURES]
+            if each.share >= _LEAST_SHARE
         ]
-        yield from ("", listing((window, "Peers", "Weight"), features))
+        yield from ("", listing((window, "Peers" * any(peers for _, peers, _ in features), "Weight"), features))
     misses = [
         (miss.rule, Amount(f"{miss.reached:,.0f} of {miss.needed:,.0f}"), f"{miss.measure} in {_span(miss.seconds)}")
         for miss in story.near_misses

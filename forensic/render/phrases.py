@@ -54,7 +54,8 @@ def shortened(text: str) -> str:
 def verdict(report: Report) -> str:
     flagged = report.flagged
     if flagged:
-        return f"{counted(len(flagged), 'node')} flagged. Look first at {known_as(flagged[0])}."
+        role = "" if any(each.role == "actor" for each in flagged[0].evidence) else ", which was attacked"
+        return f"{counted(len(flagged), 'node')} flagged. Look first at {known_as(flagged[0])}{role}."
     weak = f" {counted(len(report.nodes), 'node')} listed with weaker signs." if report.nodes else ""
     return f"No node flagged.{weak}{' Mind the notes on what could not be judged.' if report.capture.notes else ''}"
 

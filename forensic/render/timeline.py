@@ -6,6 +6,7 @@ from datetime import tzinfo
 from rich.console import RenderableType
 from rich.text import Text
 
+from forensic.findings import RuleCredit
 from forensic.render.grid import GAP, Grid
 from forensic.render.phrases import counted, extent, frame_places, peers
 from forensic.triage.report import CaptureSummary, Evidence, Node, counts_against
@@ -17,11 +18,13 @@ def timeline(node: Node, capture: CaptureSummary, zone: tzinfo, told: Container[
     """`told` holds the `id` of each finding that stands in full further up; a line is enough for those."""
     days = {time.astimezone(zone).date() for time in (capture.start, capture.end) if time}
     form = "%H:%M:%S" if len(days) == 1 else "%m-%d %H:%M:%S" if len({day.year for day in days}) == 1 else "%F %T"
-    for repeats in folded(node.evidence):
+    for repeats, agreeing in _agreeing(folded(node.evidence)):
         lead = strongest(repeats)
         began = f"{repeats[0].finding.start.astimezone(zone):{form}}"
         is_told = id(lead.finding) in told
         lines = [_heading(lead).append(" (see above)", "dim")] if is_told else [_heading(lead), *_body(lead, capture)]
+        if agreeing and not is_told:
+            lines.append(Text(f"also matched by {', '.join(agreeing)}", "dim"))
         if len(repeats) > 1:
             ended = f"{max(each.finding.end for each in repeats).astimezone(zone):{form}}"
             lines.append(Text(f"{_others(lead, repeats)}, until {ended}", "dim"))
@@ -37,6 +40,19 @@ def folded(evidence: tuple[Evidence, ...]) -> list[list[Evidence]]:
     for each in evidence:
         repeats.setdefault((each.role, each.finding.behaviour, each.finding.rule), []).append(each)
     return list(repeats.values())
+
+
+def _agreeing(groups: list[list[Evidence]]) -> Iterator[tuple[list[Evidence], list[str]]]:
+    """Rules that see one behaviour in the same packets are told once: the strongest, and the others' names."""
+    alike: dict[object, list[list[Evidence]]] = {}
+    for repeats in groups:
+        first = repeats[0].finding
+        can_agree = first.rule and all(each.finding.filter for each in repeats)
+        packets = (repeats[0].role, first.behaviour, *(each.finding.filter for each in repeats))
+        alike.setdefault(packets if can_agree else id(repeats), []).append(repeats)
+    for same in alike.values():
+        lead, *others = sorted(same, key=lambda repeats: -strongest(repeats).finding.strength)
+        yield lead, [_credit(rule) for repeats in others if (rule := repeats[0].finding.rule)]
 
 
 def strongest(repeats: list[Evidence]) -> Evidence:
@@ -59,9 +75,12 @@ def _body(lead: Evidence, capture: CaptureSummary) -> list[Text]:
     if not finding.rule:
         details.append("model" if finding.engine == "anomaly" else "indicator")
     else:
-        credit = f" by {finding.rule.author}" if finding.rule.author not in (None, "sshids") else ""
-        details.append(f"rule {finding.rule.name}{credit}")
+        details.append(f"rule {_credit(finding.rule)}")
     return [Text(finding.summary), Text("; ".join(details), "dim")]
+
+
+def _credit(rule: RuleCredit) -> str:
+    return rule.name if rule.author in (None, "sshids") else f"{rule.name} by {rule.author}"
 
 
 def _others(lead: Evidence, repeats: list[Evidence]) -> str:

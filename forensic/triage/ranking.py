@@ -45,7 +45,7 @@ def _nodes(standings: Sequence[_Standing], facts: Facts, places: Iterable[int]) 
         Node(
             rank=place,
             addresses=addresses,
-            name=next((printable(names[each][0])[:_LONGEST_NAME] for each in addresses[::-1] if each in names), None),
+            name=next((_cut(printable(names[each][0])) for each in addresses[::-1] if each in names), None),
             score=score,
             flagged=flagged,
             evidence=tuple(sorted(evidence, key=_in_order)),
@@ -80,6 +80,10 @@ def _made_printable(finding: Finding) -> Finding:
     return replace(
         finding, summary=summary, behaviour=behaviour, actor=actor or None, targets=tuple(targets), rule=rule
     )
+
+
+def _cut(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 3]}..."
 
 
 def _all(machines: Sequence[tuple[str, ...]]) -> list[str]:

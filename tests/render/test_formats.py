@@ -10,6 +10,7 @@ import pytest
 from jsonschema import Draft202012Validator
 from rich.console import Console
 
+from forensic.findings import RuleCredit
 from forensic.render.formats import Format, format_of, render
 from forensic.render.json_report import SCHEMA_FILE
 from forensic.render.terminal import render_text
@@ -121,3 +122,20 @@ def test_colour_is_for_terminals_that_want_it_and_markup_is_never_read():
     plain = on_terminal(hostile_report(), 400, no_color=True, **terminal)
     assert not colour.search(plain)
     assert printable(HOSTILE) in plain
+
+
+def test_rules_that_agree_on_the_same_packets_are_told_once_and_credited():
+    def by(name, strength, packets="tcp"):
+        rule = RuleCredit(id=name, name=name, title=name, author="SigmaHQ", level="high")
+        return finding(strength=strength, rule=rule, filter=packets)
+
+    text = render(report_of(by("weak", 0.5), by("strong", 0.9), by("apart", 0.6, "udp")), Format.TERMINAL).decode()
+    assert (text.count("port-scan to"), "rule strong" in text, "also matched by weak by SigmaHQ" in text) == (
+        2,
+        True,
+        True,
+    )
+
+
+def test_the_verdict_says_when_the_first_node_is_a_victim():
+    assert b"Look first at 10.0.0.2, which was attacked." in render(report_of(finding(None)), Format.TERMINAL)
