@@ -3,7 +3,7 @@
 import typer
 
 from forensic.cli import baseline, batch, carve, evaluate, explain, export, extract, rules, scan, train
-from forensic.cli.help import Group
+from forensic.cli.help import Group, NodeCommand
 
 app = typer.Typer(cls=Group, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]})
 
@@ -16,10 +16,10 @@ def main(context: typer.Context, version: scan.Version = False) -> None:
 
 
 app.command(epilog=scan.EXAMPLES)(scan.scan)
-app.command()(explain.explain)
-app.command()(carve.carve)
-app.command()(extract.extract)
-app.command()(export.export)
+app.command(cls=NodeCommand, epilog=explain.EXAMPLES)(explain.explain)
+app.command(cls=NodeCommand, epilog=carve.EXAMPLES)(carve.carve)
+app.command(epilog=extract.EXAMPLES)(extract.extract)
+app.command(epilog=export.EXAMPLES)(export.export)
 app.command(epilog=batch.EXAMPLES)(batch.batch)
 app.command(epilog=train.EXAMPLES)(train.train)
 app.command()(evaluate.evaluate)

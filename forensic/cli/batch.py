@@ -27,7 +27,10 @@ _SECONDS_BETWEEN_LINES = 30
 def batch(
     options: ScanOptions,
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A tree of captures.", show_default=False)],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="For the reports and tables.", show_default=False)],
+    out: Annotated[
+        Path,
+        typer.Option("--out", "--output", "-o", metavar="DIR", help="For the reports and tables.", show_default=False),
+    ],
     form: Annotated[
         Format,
         typer.Option(

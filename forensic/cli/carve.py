@@ -14,6 +14,12 @@ from forensic.errors import InputError
 from forensic.scanning.options import ScanOptions
 from forensic.triage.printable import printable
 
+EXAMPLES = """
+Examples:
+  sshids carve capture.pcap 10.0.0.5 --out proof.pcapng
+  sshids carve capture.pcap warehouse-pc --all --out - | tshark -r -
+"""
+
 
 @with_scan_options
 def carve(
@@ -21,7 +27,10 @@ def carve(
     inputs: Inputs,
     node: NodeName,
     out: Annotated[
-        Path, typer.Option("--out", "-o", metavar="FILE", help="The pcapng to write, or `-`.", show_default=False)
+        Path,
+        typer.Option(
+            "--out", "--output", "-o", metavar="FILE", help="The pcapng to write, or `-`.", show_default=False
+        ),
     ],
     everything: Annotated[bool, typer.Option("--all", help="Also all else that the node sent or received.")] = False,
 ) -> None:

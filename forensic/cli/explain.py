@@ -10,6 +10,11 @@ from forensic.cli.output import writing
 from forensic.cli.progress import reading_progress
 from forensic.scanning.options import ScanOptions
 
+EXAMPLES = """
+Examples:
+  sshids explain capture.pcap 10.0.0.5
+  sshids explain zeek-logs/ warehouse-pc --format json
+"""
 NodeName = Annotated[str, typer.Argument(metavar="NODE", help="Any of its addresses or names.", show_default=False)]
 
 

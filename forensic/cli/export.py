@@ -10,6 +10,12 @@ from forensic.cli.options import Inputs, with_scan_options
 from forensic.cli.progress import reading_progress
 from forensic.scanning.options import ScanOptions
 
+EXAMPLES = """
+Examples:
+  sshids export capture.pcap --out case
+  sshids export capture.pcap --out logs --format zeek
+"""
+
 
 class TableFormat(StrEnum):
     PARQUET = "parquet"
@@ -21,7 +27,9 @@ class TableFormat(StrEnum):
 def export(
     options: ScanOptions,
     inputs: Inputs,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.", show_default=False)],
+    out: Annotated[
+        Path, typer.Option("--out", "--output", "-o", metavar="DIR", help="The folder to write.", show_default=False)
+    ],
     form: Annotated[
         TableFormat, typer.Option("--format", "-f", case_sensitive=False, help="Of the tables.")
     ] = TableFormat.PARQUET,

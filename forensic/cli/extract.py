@@ -11,10 +11,18 @@ from forensic.cli.output import writing
 from forensic.cli.progress import reading_progress
 from forensic.triage.printable import printable
 
+EXAMPLES = """
+Examples:
+  sshids extract capture.pcap --out found
+  sshids extract rotated/ --out found --keep --format parquet
+"""
+
 
 def extract(
     inputs: Inputs,
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The folder to write.", show_default=False)],
+    out: Annotated[
+        Path, typer.Option("--out", "--output", "-o", metavar="DIR", help="The folder to write.", show_default=False)
+    ],
     keep: Annotated[
         bool, typer.Option("--keep", help="Also write the files, which may be malware, to DIR/files/SHA256.")
     ] = False,

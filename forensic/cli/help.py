@@ -1,8 +1,11 @@
-"""Typer's help, without the Python types that it would show beside flags and arguments."""
+"""Typer's help, without the Python types that it would show beside flags and arguments, or a misleading complaint."""
 
 from typing import Any
 
+import typer
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
+
+from forensic.errors import InputError
 
 
 class _PlainHelp:
@@ -14,6 +17,20 @@ class _PlainHelp:
 
 class Command(_PlainHelp, TyperCommand):
     pass
+
+
+class NodeCommand(Command):
+    """One that takes INPUT... NODE, where a lone word would be taken for the node and the input called missing."""
+
+    def parse_args(self, context: Any, arguments: list[str]) -> list[str]:  # noqa: ANN401
+        try:
+            return super().parse_args(context, arguments)
+        except typer.BadParameter as failure:
+            if getattr(failure.param, "name", None) in ("inputs", "node"):
+                raise InputError(
+                    f"name the input and then the node: {context.command_path} capture.pcap 10.0.0.5"
+                ) from None
+            raise
 
 
 class Group(_PlainHelp, TyperGroup):

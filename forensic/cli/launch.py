@@ -68,7 +68,8 @@ def _status_of(app: Callable[..., object], name: str) -> int:
     except typer.Abort:
         return _INTERRUPTED
     except typer.TyperException as failure:
-        return _complain(name, f"{failure.format_message()} (see {name} --help)")
+        command = getattr(getattr(failure, "ctx", None), "command_path", name)
+        return _complain(name, f"{failure.format_message()} (see {command} --help)")
     except SystemExit as leaving:
         return leaving.code if isinstance(leaving.code, int) else 1
     return status if isinstance(status, int) else 0

@@ -1,6 +1,7 @@
 """The options that every command which scans has in common."""
 
 import os
+import re
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from enum import StrEnum
@@ -114,8 +115,9 @@ def parse_zone(name: str) -> tzinfo:
         return ZoneInfo(own) if own in available_timezones() else datetime.now(UTC).astimezone().tzinfo or UTC
     if known := next((zone for zone in available_timezones() if zone.lower() == name.lower()), None):
         return ZoneInfo(known)
+    offset = re.sub(r"^([+-])(\d)(?!\d)", r"\g<1>0\2", name.upper().removeprefix("UTC"))
     try:
-        return datetime.fromisoformat(f"2000-01-01T00:00{name if name[:1] in '+-' else '?'}").tzinfo or UTC
+        return datetime.fromisoformat(f"2000-01-01T00:00{offset if offset[:1] in '+-' else '?'}").tzinfo or UTC
     except ValueError:
         raise InputError(
             f"--tz: {name!r} is not a zone such as Europe/Paris, an offset such as +02:00, or local"

@@ -69,7 +69,8 @@ def scan(
         ),
     ] = None,
     output: Annotated[
-        Path | None, _option("--output", "-o", metavar="FILE", help="Write it here; the extension sets the format.")
+        Path | None,
+        _option("--output", "--out", "-o", metavar="FILE", help="Write it here; the extension sets the format."),
     ] = None,
     top: Annotated[int | None, _option(min=1, metavar="N", help="List only the first N nodes.")] = None,
     node: Annotated[

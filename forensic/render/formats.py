@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import PurePath
 from typing import TYPE_CHECKING
 
+from forensic.errors import InputError
 from forensic.scanning.options import Extras
 
 if TYPE_CHECKING:
@@ -29,10 +30,26 @@ SUFFIXES = {
     Format.OPENFLOW: ".flows",
 }
 _BY_SUFFIX = {suffix: form for form, suffix in SUFFIXES.items()} | {".htm": Format.HTML}
+_NOT_WRITTEN = (
+    ".pdf",
+    ".docx",
+    ".xls",
+    ".xlsx",
+    ".xml",
+    ".jsonl",
+    ".tsv",
+    ".parquet",
+    ".pcap",
+    ".pcapng",
+    ".gz",
+    ".zip",
+)
 
 
 def format_of(file: PurePath | None) -> Format:
-    """By its extension; plain text for any other."""
+    """By its extension; plain text for any other, unless the name would promise something else."""
+    if file and file.suffix.lower() in _NOT_WRITTEN:
+        raise InputError(f"{file}: no report is a {file.suffix} file; name one in {', '.join(SUFFIXES.values())}")
     return _BY_SUFFIX.get(file.suffix.lower(), Format.TERMINAL) if file else Format.TERMINAL
 
 

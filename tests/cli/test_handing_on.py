@@ -78,3 +78,14 @@ def test_local_time_follows_the_season_of_the_capture(monkeypatch):
     monkeypatch.setenv("TZ", ":Europe/Paris")
     noons = [datetime(2024, month, 1, 12, tzinfo=UTC) for month in (1, 7)]
     assert [noon.astimezone(parse_zone("local")).hour for noon in noons] == [13, 14]
+
+
+@pytest.mark.parametrize(("typed", "minutes"), [("UTC+02:00", 120), ("utc-5", -300), ("+5:30", 330), ("+0200", 120)])
+def test_an_offset_is_read_as_a_report_shows_it_or_as_people_say_it(typed, minutes):
+    assert parse_zone(typed).utcoffset(None).total_seconds() == 60 * minutes
+
+
+def test_half_right_commands_are_told_what_is_wrong(tmp_path):
+    assert_refused(run("sshids-scan", SMALL, "--out", tmp_path / "report.PDF"), ".html")
+    assert_refused(run("sshids", "explain", SMALL), "and then the node")
+    assert_refused(run("sshids", "export", SMALL), "see sshids export --help")
