@@ -12,7 +12,7 @@ import pytest
 from rich.console import Console
 
 from forensic.batch.run import Totals, run_batch
-from forensic.batch.terminal import print_summary
+from forensic.batch.terminal import summary_parts
 from forensic.errors import InputError
 from forensic.render.formats import Format
 from forensic.scanning.options import ScanOptions
@@ -90,7 +90,7 @@ def test_an_attacker_recurs_and_its_victim_does_not(first_run):
 @pytest.mark.parametrize("width", [80, 200])
 def test_the_summary_keeps_names_as_text(first_run, width):
     screen = io.StringIO()
-    print_summary(first_run[1], Totals(4, 0, 3, 3), Console(file=screen, width=width), 10, UTC)
+    Console(file=screen, width=width).print(*summary_parts(first_run[1], Totals(4, 0, 3, 3), width, 10, UTC), sep="\n")
     text = screen.getvalue()
     assert text.startswith("Nodes flagged in 3 of 4 captures. 3 files could not be judged.")
     assert all(part in text for part in (r"[red]caf\xe9\x1b[2J\n", GUESSER, "2024-05-08", "the file is empty"))

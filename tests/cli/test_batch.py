@@ -1,6 +1,5 @@
 import signal
-
-import pytest
+from functools import partial
 
 from tests.batch.archives import (
     GUESSING,
@@ -30,26 +29,26 @@ def test_a_dead_worker_is_recorded_against_its_own_capture(tmp_path):
     assert "killed.pcap" in summary
 
 
-@pytest.mark.parametrize(("ending", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
-def test_a_run_that_is_stopped_leaves_no_worker_and_resumes(tmp_path, ending, status):
-    archive = fill(tmp_path / "archive", {"a.pcap": GUESSING, "stalls-once.pcap": SPOOFING})
+def test_a_run_that_is_killed_and_then_interrupted_leaves_no_worker_and_resumes(tmp_path):
+    archive = fill(tmp_path / "archive", {"a.pcap": GUESSING, "stalls-once.pcap": SPOOFING, "läs mig.txt": b"?"})
     arguments = (archive, "--out", archive / "out", "--jobs", 1)
-    batch = start_batch(*arguments, env=sabotaged(tmp_path / "hooks"))
-    worker = stalled_worker(tmp_path / "hooks")
-    until(lambda: list(archive.glob("out/reports/*")))
-    if ending == signal.SIGKILL:
-        assert_refused(run("sshids", "batch", *arguments), "another batch is writing")
-    batch.send_signal(ending)
-    assert "Traceback" not in batch.communicate(timeout=30)[1]
-    assert batch.returncode == status
-    until(lambda: has_ended(worker))
+    for ending, status in ((signal.SIGKILL, -9), (signal.SIGINT, 130)):
+        hooks = tmp_path / ending.name
+        batch = start_batch(*arguments, env=sabotaged(hooks))
+        worker = stalled_worker(hooks)
+        until(lambda: list(archive.glob("out/reports/*")))
+        if ending == signal.SIGKILL:
+            assert_refused(run("sshids", "batch", *arguments), "another batch is writing")
+        batch.send_signal(ending)
+        assert "Traceback" not in batch.communicate(timeout=30)[1]
+        assert batch.returncode == status
+        until(partial(has_ended, worker))
 
-    is_gate = ending == signal.SIGINT
-    fill(archive, {"läs mig.txt": b"?"})
-    resumed = run("sshids", "batch", *arguments, *["--fail-on-findings"] * is_gate, PYTHONIOENCODING="ascii")
-    assert (resumed.returncode, resumed.stderr) == (int(is_gate), "")
+    resumed = run("sshids", "batch", *arguments, PYTHONIOENCODING="ascii")
+    assert (resumed.returncode, resumed.stderr) == (0, "")
     assert "1 now, 1 in earlier runs" in resumed.stdout
-    assert table(archive / "out", "captures")["status"].to_list() == ["ok", "ok"]
     assert r"l\xe4s mig.txt" in resumed.stdout
     assert " \n" not in resumed.stdout
+    assert table(archive / "out", "captures")["status"].to_list() == ["ok", "ok"]
     assert table(archive / "out", "skipped")["path"].to_list() == ["läs mig.txt"]
+    assert run("sshids", "batch", *arguments, "--fail-on-findings").returncode == 1
