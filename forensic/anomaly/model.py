@@ -101,7 +101,7 @@ def load_model(path: Path) -> Model:
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not a model: it is not whole JSON") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError(f"{path} is not a model: make one with `sshids train`")
+        raise InputError(f"{path} is not a model of a feature table: make one with `sshids train TABLE`")
     try:
         fields = Fields(document)
         if (version := fields.get("version", int)) != VERSION:

@@ -66,8 +66,11 @@ def _owned_addresses(facts: Facts) -> pl.DataFrame:
     undisputed = pl.when(used).then(used.sum().over("ip")).otherwise((claimed | pl.col("routed")).sum().over("ip")) == 1
     ipv4 = ~pl.col("ipv6") & ~pl.col("on_link")
     vouched = ipv4 & pl.col("direct") & claimed
+    # One that routes, rightly or as a man in the middle, still asks from its own address.
+    asker = ipv4 & pl.col("asked")
     owns_ipv4 = (
-        pl.col("leased")
+        (asker & (asker.sum().over("mac") == 1) & ((ipv4 & (claimed | used)).sum().over("mac") == 1))
+        | pl.col("leased")
         | (vouched & (vouched.sum().over("mac") == 1))
         | (ipv4 & (pl.col("direct") | pl.col("asked")) & (ipv4.sum().over("mac") == 1))
     )

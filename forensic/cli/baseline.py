@@ -25,7 +25,7 @@ def baseline(
     from forensic.scanning.scan import prepare
     from forensic.triage.printable import printable
 
-    check_destination(out, inputs)
+    check_destination(out, [*inputs, *(file for file in options.files if file != options.baseline)])
     # The settings may already name the baseline that is about to be made.
     options = replace(options, engine=Engine.MISUSE, baseline=None)
     with reading_progress() as progress:

@@ -12,6 +12,7 @@ from forensic.cli.options import parse_zone
 from forensic.errors import InputError
 from forensic.learning.layout import Layout
 from forensic.learning.recipe import Recipe
+from forensic.scanning.options import ScanOptions
 from forensic.scanning.settings import load_settings, parse_networks
 
 EXAMPLES = """
@@ -67,7 +68,8 @@ def train(
     inputs = inputs or []
     if not (inputs or knowledge.manifest or knowledge.benign or knowledge.unlabelled):
         raise InputError("name captures, logs, a --manifest or a feature table to learn from")
-    check_destination(out, [*inputs, *(knowledge.attackers or ()), *filter(None, [knowledge.manifest])])
+    named = ScanOptions(rules=tuple(knowledge.rules or ()), model=knowledge.base).files
+    check_destination(out, [*inputs, *named, *(knowledge.attackers or ()), *filter(None, [knowledge.manifest])])
     if knowledge == Knowledge() and len(inputs) == 1 and not _is_traffic(inputs[0]):
         model, account = _from_table(inputs[0], layout, recipe)
     elif layout != Layout():

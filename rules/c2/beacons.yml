@@ -83,7 +83,7 @@ detection:
   condition: rhythm and unusual
 sshids:
   behaviour: c2-beacon
-  summary: Connected to {id.resp_h} port {id.resp_p} {beats|time}, every {interval} s, with about {size|byte} each time
+  summary: Connected to {id.resp_h} port {id.resp_p}, {beats|time}, every {interval} s, with about {size|byte} each time
   examples:
     match: &raw {kind: connections, beats: 20, interval: 30, steadiness: 1, same_size: 1, size: 90, outbound: true,
                  usual_port: false, unusual_peers: 1, also_usual: false, id.resp_p: 7443}
@@ -106,7 +106,7 @@ detection:
   condition: jittered and alike and rare and not browser_or_peer
 sshids:
   behaviour: c2-beacon
-  summary: Called {id.resp_h} port {id.resp_p} {beats|time} with the same size, every {interval} s with jitter {jitter}
+  summary: Called {id.resp_h} port {id.resp_p}, {beats|time} with the same size, every {interval} s with jitter {jitter}
   examples:
     match: &jittered {kind: connections, beats: 40, interval: 50, steadiness: 1, jitter: 0.2, same_size: 1,
                       outbound: true, clients: 1, id.resp_p: 443}
@@ -127,7 +127,7 @@ detection:
   condition: rhythm and rare and unusual
 sshids:
   behaviour: c2-beacon
-  summary: Called {id.resp_h} port {id.resp_p} {beats|time}, every {interval} s
+  summary: Called {id.resp_h} port {id.resp_p}, {beats|time}, every {interval} s
   examples:
     match: &regular {kind: connections, beats: 40, interval: 60, steadiness: 1, same_size: 1, clients: 1, outbound: true,
                      id.resp_p: 443}

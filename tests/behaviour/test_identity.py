@@ -37,6 +37,15 @@ def test_a_forger_is_not_joined_to_the_address_that_it_steals(tmp_path):
     assert (found.of(FORGER.mac), found.of(GATEWAY.ip)) == ((FORGER.ip, FORGER.mac), (GATEWAY.ip, GATEWAY.mac))
 
 
+def test_a_forger_that_relays_keeps_its_own_address(tmp_path):
+    capture = Capture()
+    capture.ping(CLIENT, GATEWAY)
+    capture.arp(FORGER, CLIENT)
+    capture.arp_reply(Host(GATEWAY.ip, FORGER.mac), CLIENT)
+    capture.udp(FORGER.remote("203.0.113.7"), CLIENT, 9)
+    assert machines(tmp_path, capture).of(FORGER.mac) == (FORGER.ip, FORGER.mac)
+
+
 def test_claims_alone_join_nothing(tmp_path):
     capture = Capture()
     capture.arp_reply(Host(GATEWAY.ip, FORGER.mac), CLIENT)

@@ -224,3 +224,9 @@ def test_a_large_capture_begun_early_gives_the_same_report(tmp_path, intrusion):
     hashed = report(large, "--hash")
     assert (hashed["nodes"], len(hashed["capture"]["files"][0]["sha256"])) == (intrusion["nodes"], 64)
     assert report(CLEAN, large)["capture"]["packets"] > hashed["capture"]["packets"]
+
+
+@pytest.mark.parametrize(("name", "option"), [("train", "--base"), ("train", "--rules"), ("baseline", "--ioc")])
+def test_learning_overwrites_no_file_that_it_was_given(tmp_path, name, option):
+    (tmp_path / "mine").write_text("kept")
+    assert_refused(run("sshids", name, CLEAN, option, tmp_path / "mine", "--out", tmp_path / "mine"), "overwritten")
