@@ -137,8 +137,13 @@ def _finding(scored: _Scored, lead: Indices, reasons: list[int], behaviour: str,
     )
     again = f" (and {len(lead) - 1:,} more like it)" if len(lead) > 1 else ""
     summary = f"In {PERIOD.seconds // 60} minutes: {words}{again}"
-    actor = windows.addresses[int(windows.node[lead[0]])]
-    return finding_on(rows, np.sort(np.concatenate(behind)), actor, source.peer, behaviour, summary, strength)
+    address, chosen = windows.addresses[int(windows.node[lead[0]])], np.sort(np.concatenate(behind))
+    finding = finding_on(rows, chosen, address, source.peer, behaviour, summary, strength)
+    if source.is_victim:
+        return replace(
+            finding, actor=None, targets=(address,), target_count=1, events=int(rows["packets"][chosen].sum())
+        )
+    return finding
 
 
 def _in_words(scored: _Scored, window: int, column: int, feature: Feature) -> str:

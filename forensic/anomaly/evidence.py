@@ -76,6 +76,8 @@ def _filter(rows: Rows, chosen: Indices, actor: str, targets: list[str], frames:
     numbered = len(frames) > 0 and len(rows.facts.case.health.files) <= 1
     if rows.table == "arp":
         clauses = [any_address([actor]).replace("ip.addr", "arp.src.proto_ipv4")]
+    elif rows.table == "barrage":
+        clauses = [any_address([actor])]
     elif rows.facts.has(rows.table, "id.orig_h"):
         few = 0 < len(targets) <= MOST_VALUES
         clauses = [any_address([actor]), any_address(targets) if few else "", _ports(rows, chosen)]

@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 
 from forensic.anomaly.calibration import Calibration
-from forensic.anomaly.model import Model
-from forensic.anomaly.model import _read as read_model
+from forensic.anomaly.model import Model, read_model
 from forensic.anomaly.plain import Fields, Floats, Plain, pack, require
 from forensic.behaviour.windows.families import FAMILIES, Family
 from forensic.behaviour.windows.rows import Array, Mask

@@ -106,12 +106,12 @@ def load_model(path: Path) -> Model:
         fields = Fields(document)
         if (version := fields.get("version", int)) != VERSION:
             raise InputError(f"{path} has model format {version}, and this sshids reads {VERSION}: train it again")
-        return _read(fields)
+        return read_model(fields)
     except DamagedModelError as error:
         raise InputError(f"the model {path} is damaged: {error}") from error
 
 
-def _read(fields: Fields) -> Model:
+def read_model(fields: Fields) -> Model:
     classes, encoding = fields.names("classes"), Encoding.read(fields)
     require(2 <= len(classes) <= MAX_CLASSES, "it has fewer than two classes, or too many")
     width = len(encoding.features)

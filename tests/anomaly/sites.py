@@ -3,6 +3,7 @@
 from functools import cache
 
 from forensic.behaviour.facts import Facts
+from forensic.behaviour.windows.families import HOST
 from forensic.behaviour.windows.gathering import windows_of
 from forensic.inputs import read_case
 from forensic.scanning.detectors import Detectors
@@ -35,9 +36,13 @@ def case_of(capture, folder):
     return read_case([capture.write(folder / "site.pcap")])
 
 
+def host_windows(facts):
+    return [windows for windows in windows_of(facts) if windows.family is HOST]
+
+
 def features_of(case):
     """Of each host's first window, by address and name."""
-    (windows,) = windows_of(Facts(case))
+    (windows,) = host_windows(Facts(case))
     return {
         address: dict(zip(windows.family.names, windows.values[windows.of(address)[0]].tolist(), strict=True))
         for address in windows.addresses

@@ -45,7 +45,7 @@ def test_the_filter_selects_the_evidence(scanned):
 def test_what_a_signature_explains_is_set_aside_even_if_allowed(scanned):
     report = detectors().report_on(scanned)
     assert (flagged(report), model_findings(report)) == ([ODD.ip], [])
-    assert (report.analysis.scored_windows, report.analysis.explained_windows) == (6, 1)
+    assert (report.analysis.scored_windows, report.analysis.explained_windows) == (7, 1)  # six hosts and the target
     assert detectors(allow=("port-scan",)).report_on(scanned).nodes == ()
 
 

@@ -12,7 +12,7 @@ from forensic.behaviour.windows.gathering import windows_of
 from forensic.behaviour.windows.peers import peers_of
 from forensic.inputs import read_case
 from samples.traffic import Capture, Host, dns, modbus
-from tests.anomaly.sites import ODD, SERVER, case_of, detectors, features_of, office, probe
+from tests.anomaly.sites import ODD, SERVER, case_of, detectors, features_of, host_windows, office, probe
 from tests.cli.running import INTRUSION
 
 
@@ -61,7 +61,7 @@ def test_sources_of_one_packet_have_no_window(tmp_path):
     capture = Capture()
     for number in range(1, 200):
         capture.unanswered(Host(f"203.0.113.{number}"), SERVER, 80)
-    assert windows_of(Facts(case_of(capture, tmp_path))) == []
+    assert host_windows(Facts(case_of(capture, tmp_path))) == []
 
 
 def test_an_absent_table_is_missing_and_a_classifier_cannot_tell_it_from_an_empty_one(tmp_path):
@@ -97,7 +97,7 @@ def test_modbus_ranges_and_writes(tmp_path):
 
 def test_a_second_attacker_is_not_the_first_ones_peer(tmp_path):
     capture = probe(probe(office(), 50), 60, Host("10.0.0.67"))
-    (windows,) = windows_of(Facts(case_of(capture, tmp_path)))
+    (windows,) = host_windows(Facts(case_of(capture, tmp_path)))
     assert peers_of(windows).levels[windows.of(ODD.ip)[0], windows.family.names.index("ports")] == 1
 
 

@@ -8,7 +8,6 @@ from forensic.anomaly.window_model import load_window_model
 from forensic.behaviour.facts import Facts
 from forensic.behaviour.identity import find_machines
 from forensic.behaviour.windows.families import HOST
-from forensic.behaviour.windows.gathering import windows_of
 from forensic.errors import InputError
 from forensic.learning.examples import NORMAL, UNLABELLED
 from forensic.learning.windows.fitting import RECIPE, fit_window_model
@@ -17,7 +16,7 @@ from forensic.learning.windows.manifest import Listing, read_attackers, read_man
 from forensic.learning.windows.teaching import teach
 from forensic.misuse.engine import judge
 from samples.traffic import Host
-from tests.anomaly.sites import ODD, SERVER, case_of, detectors, flagged, model_findings, office, probe
+from tests.anomaly.sites import ODD, SERVER, case_of, detectors, flagged, host_windows, model_findings, office, probe
 from tests.cli.running import CLEAN, assert_refused, run
 
 QUICK = replace(RECIPE, folds=2, trees=25, learner="none")
@@ -52,7 +51,7 @@ def test_who_is_labelled_and_when(tmp_path):
     for _ in range(6):
         capture.exchange(ODD, SERVER, 123, b"time?", b"noon")
     facts = Facts(case_of(capture, tmp_path))
-    (windows,), machines = windows_of(facts), find_machines(facts)
+    (windows,), machines = host_windows(facts), find_machines(facts)
 
     def labels(kind, *attackers):
         signatures = judge(detectors().rules, facts).findings

@@ -1,11 +1,11 @@
-"""The two kinds of node that have windows, and the tables that each one's features come from."""
+"""The kinds of node that have windows, and the tables that each one's features come from."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from forensic.behaviour.windows import applications, connections, mesh, plant
+from forensic.behaviour.windows import applications, connections, contests, mesh, plant
 from forensic.behaviour.windows.features import Feature, Source
 from forensic.behaviour.windows.rows import Array
 
@@ -19,6 +19,7 @@ class Family:
     sources: tuple[Source, ...]
     least_activity: int  # packets begun and messages, below which a node has no window
     signs: tuple[str, ...] = ()  # if none of these tables has a row, its sources need not be derived
+    has_classifier: bool = True  # or else bounds alone judge it
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
@@ -51,4 +52,6 @@ HOST = Family(
     least_activity=5,
 )
 MESH = Family("mesh", mesh.SOURCES, least_activity=1, signs=("routing", "radio"))
-FAMILIES = {family.name: family for family in (HOST, MESH)}
+# A victim is no attacker to learn from, and few forgers are published.
+CONTESTED = Family("contested", (contests.BARRAGES, contests.CLAIMS), least_activity=1, has_classifier=False)
+FAMILIES = {family.name: family for family in (HOST, MESH, CONTESTED)}

@@ -44,6 +44,7 @@ class Source:
     counts: Term | None = None  # the rows that are the node's own doing
     activity: Term | None = None  # how much each row shows; 1 if not given
     needs: tuple[str, ...] = ()  # the columns that those two read
+    is_victim: bool = False  # the rows were done to the node, by nobody who can be named
 
 
 def was_asked(rows: Rows) -> Mask:

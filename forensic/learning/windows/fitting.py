@@ -76,7 +76,7 @@ def _normal_nodes(data: Labelled) -> int:
 
 def _attacked(pools: Mapping[Family, Labelled]) -> list[Family]:
     """The families in which the attackers stand out, or failing that, in which they appear."""
-    suspected = [family for family, pool in pools.items() if (pool.labels == SUSPECT).any()]
+    suspected = [family for family, pool in pools.items() if family.has_classifier and (pool.labels == SUSPECT).any()]
     striking = [each for each in suspected if strikingness(each, pools[each])[pools[each].labels == SUSPECT].any()]
     return striking or suspected
 

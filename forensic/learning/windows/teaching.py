@@ -82,8 +82,9 @@ def _read(
         signatures = judge(rules, facts).findings if listing.needs_signatures else []
         for family, labelled in label_capture(listing, families, machines, signatures).items():
             parts[family].append(labelled)
+        teachable = [each for each in families if each.family.has_classifier]
         for address, start, end in listing.attackers:
-            if any(each.during((own, start, end) for own in machines.of(address)).any() for each in families):
+            if any(each.during((own, start, end) for own in machines.of(address)).any() for each in teachable):
                 seen.add(address)
     if listed and not seen:
         raise InputError(f"no listed attacker, such as {next(iter(listed))}, is active in the input at the times given")
@@ -102,7 +103,7 @@ def _account(model: WindowModel, family: Family, data: Labelled) -> Iterator[str
         f"At {THRESHOLD}, expect at most {model.false_positive_rate(family):.2%} of ordinary {family.name} nodes to be "
         f"flagged, or {model.false_positive_rate(family, alone=True):.2%} with --engine anomaly."
     )
-    if (suspect := data.labels == SUSPECT).any():
+    if family.has_classifier and (suspect := data.labels == SUSPECT).any():
         scores = np.max([expert.scores(data.observed, data.nodes, False)[suspect] for expert in experts], axis=0)
         flagged, attackers = (
             len(np.unique(nodes)) for nodes in (data.nodes[suspect][scores >= THRESHOLD], data.nodes[suspect])

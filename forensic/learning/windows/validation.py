@@ -21,6 +21,7 @@ ALONE = 20
 _LEAST_DRIFT = 0.05
 _LEAST_SLOPE = 1.0  # or many ordinary nodes would be worth a glance
 _LEAST_EXCESS = float(np.log(3))  # over the bounds, to be flagged
+_UNTRIED_MARGIN = 2 * _LEAST_EXCESS  # more beside rules, where no ordinary node shows how far bounds are overstepped
 _LEAST_LOG_ODDS = 2.0  # of a classifier, to be flagged, however low all the ordinary nodes score
 _TAIL = 8  # ordinary nodes
 _MOST_BEYOND_THE_TAIL = 1.5  # times its scale
@@ -35,20 +36,22 @@ def calibrated_expert(behaviour: str, data: Labelled, recipe: Recipe, fit: Fit) 
     evidence, split_by = held_out_evidence(data, recipe.folds, lambda part: fit(part) or judge)
     evidence, drift = without_drift(evidence, data)
     attacks, attackers = evidence[data.labels == SUSPECT], data.nodes[data.labels == SUSPECT]
-    labels, nodes, least = data.labels, data.nodes, _LEAST_LOG_ODDS
+    labels, nodes, least, margin = data.labels, data.nodes, _LEAST_LOG_ODDS, 0.0
     if isinstance(judge, Bounds):
         # The bounds learn from no attack, so an imagined one sets their scale.
         normal, least = labels == NORMAL, _LEAST_EXCESS
+        margin = 0 if (evidence[normal] > 0).any() else _UNTRIED_MARGIN
         evidence, labels = np.append(evidence[normal], 2 * least), np.append(labels[normal], SUSPECT)
         nodes = np.append(nodes[normal], nodes.max() + 1)
 
-    def calibration(rate: float) -> Calibration:
+    def calibration(rate: float, least: float) -> Calibration:
         found = calibrate(evidence, labels, nodes, min(rate, 0.5), split_by)
         cut = max(found.cut, least, _extrapolated(evidence[labels == NORMAL], nodes[labels == NORMAL], rate))
         detected = len(np.unique(attackers[attacks >= cut])) / max(1, len(np.unique(attackers)))
         return replace(found, cut=cut, slope=max(found.slope, _LEAST_SLOPE), detection_rate=detected)
 
-    strict, keen = calibration(recipe.false_positive_rate), calibration(ALONE * recipe.false_positive_rate)
+    strict = calibration(recipe.false_positive_rate, least + margin)
+    keen = calibration(ALONE * recipe.false_positive_rate, least)
     if strict.cut > keen.cut:  # what would be flagged without signatures is worth a glance beside them
         glance = THRESHOLD_LOG_ODDS - np.log(WORTH_A_GLANCE / (1 - WORTH_A_GLANCE))
         strict = replace(strict, slope=min(strict.slope, float(glance / (strict.cut - keen.cut))))
