@@ -3,6 +3,11 @@ import subprocess
 
 import pytest
 
+from forensic.anomaly.window_model import load_window_model
+from forensic.errors import InputError
+from forensic.learning.windows.fitting import RECIPE
+from forensic.learning.windows.manifest import Listing
+from forensic.learning.windows.teaching import teach
 from samples.traffic import Host
 from tests.anomaly.sites import GATEWAY, ODD, SERVER, case_of, detectors, flagged, model_findings, office
 from tests.anomaly.test_baseline import against
@@ -76,3 +81,9 @@ def test_late_answers_for_a_stations_own_addresses_are_ordinary(tmp_path):
 
 def test_a_baseline_quiets_a_usual_crowd(tmp_path):
     assert flagged(against(crowd(900), crowd(1000), tmp_path)) == []
+
+
+def test_a_forger_that_does_nothing_else_cannot_be_taught(tmp_path):
+    listing = Listing(poisoned().write(tmp_path / "site.pcap"), "attack", ((ODD.mac, None, None),))
+    with pytest.raises(InputError, match="no listed attacker"):
+        teach([listing], RECIPE, base=load_window_model())
