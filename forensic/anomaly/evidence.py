@@ -32,7 +32,7 @@ def finding_on(
         targets=tuple(targets[:MOST_TARGETS]),
         target_count=len(targets),
         start=_time(rows["ts"][chosen].min()),
-        end=_time(_ends(rows, chosen).max()),
+        end=_time(int(_ends(rows, chosen).max())),
         events=len(chosen),
         frames=tuple(frames[:MOST_FRAMES].tolist()),
         filter=_filter(rows, chosen, actor, targets, frames),

@@ -50,7 +50,7 @@ class GeneticSelector(SelectorMixin, BaseEstimator):
         appeal = forest(tuple(range(width))).feature_importances_ + 0.1 / width
         size = min(self.keep, width)
         firsts = [random.choice(width, size, replace=False, p=appeal / appeal.sum()) for _ in range(self.population)]
-        people = [tuple(sorted(first.tolist())) for first in firsts]
+        people: list[tuple[int, ...]] = [tuple(sorted(first.tolist())) for first in firsts]
         for _ in range(self.generations):
             people.sort(key=fitness, reverse=True)
             couples = random.integers(len(people), size=(len(people) - ELITE, 2, TOURNAMENT)).min(axis=2)

@@ -44,7 +44,12 @@ def measure(truth: Codes, verdicts: Codes, evidence: Floats, classes: Sequence[s
     size = len(classes)
     confusion = np.bincount(truth * size + verdicts, minlength=size**2).reshape(size, size)
     by_class = [
-        ClassMetrics(name, rows, *_retrieval(row[code], confusion[:, code].sum(), rows), _share(row[1:].sum(), rows))
+        ClassMetrics(
+            name,
+            rows,
+            *_retrieval(int(row[code]), int(confusion[:, code].sum()), rows),
+            _share(int(row[1:].sum()), rows),
+        )
         for code, (name, row, rows) in enumerate(zip(classes, confusion, confusion.sum(axis=1).tolist(), strict=True))
     ]
     is_attack, flagged = truth != NORMAL, verdicts != NORMAL

@@ -44,11 +44,11 @@ class NeuroFS(SelectorMixin, BaseEstimator):
         weights = np.ones(len(codes)) if sample_weight is None else sample_weight
         chances = weights / np.bincount(codes, weights)[codes]
 
-        network = _Network(width, codes.max() + 1, random)
+        network = _Network(width, int(codes.max()) + 1, random)
         fewest = min(width, self.keep + (width - self.keep) // 5 + 1)
         for epoch in range(1, self.epochs + 1):
             batches = random.choice(len(codes), (BATCHES, BATCH_ROWS), p=chances / chances.sum())
-            pull = np.abs(sum(network.step(points[rows], codes[rows]) for rows in batches))
+            pull = np.abs(np.sum([network.step(points[rows], codes[rows]) for rows in batches], axis=0))
             if epoch < self.epochs:
                 active = round(width - (width - fewest) * min(1, epoch / (SHRINKING * self.epochs)))
                 network.rewire(pull, active, exchanged=round(REWIRED * (1 - epoch / self.epochs) * (width - active)))

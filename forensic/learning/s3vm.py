@@ -73,7 +73,7 @@ class _Loss:
         self.features = (features @ self.whitening).astype(np.float32)
         self.signs, self.labelled = signs, labelled[:, None]
         # However many they are, the unlabelled rows together weigh no more than the labelled times their own weight.
-        self.unlabelled = unlabelled[:, None] * min(1, labelled.sum() / max(len(unlabelled), 1))
+        self.unlabelled = unlabelled[:, None] * min(1.0, float(labelled.sum()) / max(len(unlabelled), 1))
 
     def coefficients(self, solution: Floats) -> Floats:
         return self.whitening @ solution.reshape(len(self.whitening), -1)

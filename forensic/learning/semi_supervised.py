@@ -47,7 +47,7 @@ class SemiSupervised(ClassifierMixin, BaseEstimator):
         self.guessed_rows_ -= int((labels == UNLABELLED).sum())
         self.scorer_ = export_classifier(self.final_)
         fitting = work_per_row(self.scorer_, matrix.shape[1])
-        self.work_ = (guessing + fitting, guessing + fitting * self.guessed_rows_ / max(1, unlabelled.sum()))
+        self.work_ = (guessing + fitting, guessing + fitting * self.guessed_rows_ / max(1, int(unlabelled.sum())))
         return self
 
     def predict_proba(self, matrix: Floats) -> Floats:

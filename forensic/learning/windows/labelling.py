@@ -74,7 +74,7 @@ def joined(parts: Sequence[Labelled]) -> Labelled:
     renumbered, nodes, captures = [], 0, 0
     for part in parts:
         renumbered.append(replace(part, nodes=part.nodes + nodes, captures=part.captures + captures))
-        nodes, captures = renumbered[-1].nodes.max() + 1, renumbered[-1].captures.max() + 1
+        nodes, captures = int(renumbered[-1].nodes.max()) + 1, int(renumbered[-1].captures.max()) + 1
     columns: list[Any] = [[getattr(part, each.name) for part in renumbered] for each in fields(Labelled)]
     return Labelled(*map(np.concatenate, columns))
 
