@@ -49,6 +49,7 @@ _PATTERNS = (
 # What leads up to a secret at the start of a value.
 _IRC_LOGIN = r":?\s*[.!]?(?:identify|id|register|login|auth|ghost|recover|release|set password)\s|\+[a-z]*k[a-z]*\s"
 _FTP_SITE = r"(?:pswd|cpwd|passwd|chpass|chpw|adduser)\s"
+_ESCAPED_AMPERSAND = rf"(?i)(?:{_WORDS}|{_ENDINGS})[^=&]*=[^&]*%26"
 _SECRET_PART = rf'(?i)form-data; *name="[^"]*(?:(?:{_WORDS})[^"]*|{_ENDINGS})"'
 
 
@@ -103,6 +104,8 @@ def _by_place(frame: pl.DataFrame, table: str, name: str) -> pl.Series:
             whole, lead = command.is_in(["PASS", "ACCT", "ADAT"]), _FTP_SITE
         case "ftp", "reply_msg":  # servers quote the line that they did not understand
             whole = command == "UNKNOWN"
+        case "http", "uri":  # once decoded, a secret that holds `&name=` would seem to end there
+            text = pl.when(column("raw_uri").str.contains(_ESCAPED_AMPERSAND)).then(column("raw_uri")).otherwise(text)
         case "http", "username":  # a token, sent with no password or a dummy
             whole = text.str.contains(r"^[\w+/=-]{20,}$") & text.str.contains(r"\d")
         case "http", "request_body":  # Zeek gives the parts of a form without their names

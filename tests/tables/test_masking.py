@@ -124,3 +124,18 @@ def test_secrets_that_no_name_marks(table, secret, harmless):
     assert "s3" not in str(once.row(0))
     assert once.row(1, named=True) == harmless
     assert masked(once, TABLES[table]).equals(once)
+
+
+def test_a_password_that_holds_an_ampersand_is_hidden_to_its_end():
+    sent = {"raw_uri": ["/?password=a%26tail%3D1&page=2"], "uri": ["/?password=a&tail=1&page=2"]}
+    hidden = masked(pl.DataFrame(sent), HTTP)
+    assert hidden.row(0) == ("/?password=<hidden 1>&page=2",) * 2
+    assert masked(hidden, HTTP).equals(hidden)
+
+
+def test_a_user_agent_may_quote_a_url_with_credentials():
+    agents = pl.DataFrame({"user_agent": ["bot (+https://ann:hunter2@example.com/)", "Mozilla/5.0 (X11; rv:128.0)"]})
+    assert masked(agents, HTTP)["user_agent"].to_list() == [
+        "bot (+https://<hidden 1>@example.com/)",
+        "Mozilla/5.0 (X11; rv:128.0)",
+    ]

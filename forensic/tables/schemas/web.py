@@ -16,7 +16,7 @@ HTTP = Table(
         ),
         Column("referrer", Kind.TEXT, "Referer header", Secrecy.EMBEDDED),
         Column("version", Kind.LABEL, "The reply's HTTP version"),
-        Column("user_agent", Kind.TEXT, "User-Agent header"),
+        Column("user_agent", Kind.TEXT, "User-Agent header", Secrecy.EMBEDDED),
         Column("origin", Kind.TEXT, "Origin header"),
         Column("request_body_len", Kind.COUNT, "Bytes of request body, as sent"),
         Column("response_body_len", Kind.COUNT, "Bytes of reply body, as sent"),
