@@ -5,13 +5,11 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 
 
-def test_damaged_samples_are_read_and_scanned(tmp_path):
-    samples = [ROOT / "samples" / name for name in ("office-intrusion.pcap", "modbus-rogue-writer.pcap")]
-    options = ["--mutants", "60", "--scan-every", "30", "--seconds", "300", "--out", tmp_path]
-    run = subprocess.run(
-        [sys.executable, ROOT / "benchmarks" / "fuzz.py", *options, *samples],
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert (run.stdout, run.stderr) == ("60 mutants, 0 failures\n", "")
+def test_every_target_takes_some_damaged_cases_and_yields_from_them(tmp_path):
+    seeds = ["samples/modbus-rogue-writer.pcap", "tests/zeek/fixtures/ftp-guessing.log.gz"]
+    command = [sys.executable, "-m", "benchmarks.fuzz", "--share", "0.005", "--out", tmp_path, *seeds]
+    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert (run.returncode, run.stderr) == (0, ""), run.stdout
+    rows = [line.split() for line in run.stdout.splitlines()[1:]]
+    assert len(rows) > 40
+    assert [target for target, _, yielded, *_ in rows if yielded == "0"] == []
