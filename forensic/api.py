@@ -16,7 +16,7 @@ from forensic.behaviour.facts import Facts
 from forensic.behaviour.identity import find_machines
 from forensic.cli.options import ParserChoice, scan_options
 from forensic.cli.output import check_destination, writing
-from forensic.errors import InputError
+from forensic.errors import InputError, blaming
 from forensic.render.formats import Format, extras_for, format_of, render
 from forensic.render.frames import findings_frame, nodes_frame
 from forensic.scanning.detectors import Detectors
@@ -79,6 +79,7 @@ class Scan:
         report = with_extras(self.report, extras, self._facts, find_machines(self._facts))
         return render(report, chosen, top=top, zone=self._zone).decode()
 
+    @blaming()
     def save(self, file: File, form: FormatName | None = None, *, top: int | None = None, nodes: Texts = ()) -> None:
         """Write the report, in the format of the file's extension unless one is named, and never over an input."""
         path = Path(file).expanduser()
@@ -98,6 +99,7 @@ class Scan:
         return Facts(replace(case, tables=tables), self._facts.local_networks)
 
 
+@blaming()
 def scan(
     inputs: Files,
     *,

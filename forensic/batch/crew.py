@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import shutil
 import signal
 import subprocess
 import sys
@@ -26,17 +25,17 @@ class _Worker:
     def __init__(self, job: Job) -> None:
         self._job = job
         self.is_ready = False
-        self._scratch = tempfile.mkdtemp(prefix="sshids-")
+        self._scratch = tempfile.TemporaryDirectory(prefix="sshids-", ignore_cleanup_errors=True)
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         environment = {
             "PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path if entry),
-            "TMPDIR": self._scratch,
+            "TMPDIR": self._scratch.name,
             "POLARS_MAX_THREADS": str(job.threads),
             "OPENBLAS_NUM_THREADS": "1",
         }
         # In a group of its own, Ctrl-C does not reach it, and what it starts can be ended with it.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "forensic.batch.worker", self._scratch],
+            [sys.executable, "-P", "-m", "forensic.batch.worker", self._scratch.name],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,
@@ -56,7 +55,7 @@ class _Worker:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        self._scratch.cleanup()
 
     def close(self) -> None:
         self.kill()

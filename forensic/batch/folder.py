@@ -2,22 +2,24 @@
 
 import os
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from forensic.batch.layout import REPORTS, STATE, is_output
-from forensic.batch.ledger import Ledger
+from forensic.batch.ledger import Ledger, open_ledger
+from forensic.drafts import drafts_for, publish
+from forensic.errors import blaming
 from forensic.tables.manifest import digest
 
 
 class Folder:
-    def __init__(self, path: Path, ledger: Ledger) -> None:
+    def __init__(self, path: Path, ledger: Ledger, drafts: Path) -> None:
         self.path = path
-        self._ledger = ledger
-        self._drafts = path / STATE / "drafts"
+        self.ledger = ledger
+        self._drafts = drafts
         self._drafted: list[str] = []
-        shutil.rmtree(self._drafts, ignore_errors=True)
-        (self._drafts / REPORTS).mkdir(parents=True)
+        (drafts / REPORTS).mkdir()
 
     def holds(self, name: str, sha256: str) -> bool:
         return self._digest(name) == sha256
@@ -28,7 +30,7 @@ class Folder:
             return False
         sha256 = self._digest(name)
         # A power cut can leave a new file empty.
-        return sha256 is None or not (self._ledger.has_claimed(name, sha256) or file.stat().st_size == 0)
+        return sha256 is None or not (self.ledger.has_claimed(name, sha256) or file.stat().st_size == 0)
 
     def draft(self, name: str) -> Path:
         """Where to write what `publish` will put in place."""
@@ -40,23 +42,27 @@ class Folder:
         names, self._drafted = self._drafted, []
         blocked = [name for name in names if self.is_foreign(name)]
         for name in names:
-            self._ledger.claim(name, digest(self._drafts / name))
-        self._ledger.commit()
-        for name in names:
-            if name in blocked:
-                (self._drafts / name).unlink()
-            else:
-                (self.path / name).parent.mkdir(exist_ok=True)
-                (self._drafts / name).replace(self.path / name)
+            self.ledger.claim(name, digest(self._drafts / name))
+        self.ledger.commit()
+        publish(self._drafts, [name for name in names if name not in blocked], self.path)
         return blocked
 
     def keep_only(self, names: Collection[str]) -> None:
-        for name in self._ledger.claimed_names().difference(names):
+        for name in self.ledger.claimed_names().difference(names):
             if is_output(self.path, self.path / name) and not self.is_foreign(name):
                 (self.path / name).unlink(missing_ok=True)
-            self._ledger.disclaim(name)
-        self._ledger.commit()
+            self.ledger.disclaim(name)
+        self.ledger.commit()
 
     def _digest(self, name: str) -> str | None:
         file = self.path / name
         return digest(file) if file.is_file() and not file.is_symlink() else None
+
+
+@contextmanager
+def open_folder(path: Path) -> Iterator[Folder]:
+    with blaming(path), open_ledger(path) as ledger:
+        for left in filter(Path.is_dir, (path / STATE).iterdir()):  # the drafts of a run that was killed
+            shutil.rmtree(left, ignore_errors=True)
+        with drafts_for(path / STATE) as drafts:
+            yield Folder(path, ledger, drafts)

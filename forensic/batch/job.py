@@ -54,7 +54,3 @@ class Result:
 def as_text(path: Path) -> str:
     """Bytes of a name that are not UTF-8 are spelled out."""
     return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
-
-
-def cause_of(failure: OSError) -> str:
-    return (failure.strerror or str(failure)).lower()

@@ -10,13 +10,14 @@ from functools import partial
 from pathlib import Path
 
 from forensic.batch.executors import on_this_machine
-from forensic.batch.folder import Folder
+from forensic.batch.folder import Folder, open_folder
 from forensic.batch.job import Failed, Job, Result, Scored, Task, as_text
 from forensic.batch.layout import REPORTS, TABLES, is_output, report_name, table_name
-from forensic.batch.ledger import Entry, Ledger, open_ledger
+from forensic.batch.ledger import Entry
 from forensic.batch.recipe import anchored, recipe_of
 from forensic.batch.tables import Rows, write_tables
 from forensic.batch.walking import Listing, walk
+from forensic.drafts import check_writable
 from forensic.errors import InputError
 from forensic.render.formats import SUFFIXES, Format
 from forensic.scanning.options import ScanOptions
@@ -59,8 +60,8 @@ def run_batch(
     if not (listing.captures or listing.failed):
         example = next((f" ({as_text(path)}: {cause})" for path, cause in listing.skipped.items()), "")
         raise InputError(f"{archive}: no capture in this folder{example}")
-    with open_ledger(out) as ledger:
-        return _Batch(job, listing, ledger, Folder(out, ledger), say).run(scoring, progress)
+    with open_folder(out) as folder:
+        return _Batch(job, listing, folder, say).run(scoring, progress)
 
 
 def _check_folders(archive: Path, out: Path) -> None:
@@ -70,11 +71,12 @@ def _check_folders(archive: Path, out: Path) -> None:
     for folder in (out, out / REPORTS):
         if os.path.lexists(folder) and not folder.is_dir():
             raise InputError(f"{folder} is in the way, and is not a folder; choose another --out")
+    check_writable(out)
 
 
 class _Batch:
-    def __init__(self, job: Job, listing: Listing, ledger: Ledger, folder: Folder, say: Callable[[str], None]) -> None:
-        self._job, self._listing, self._ledger, self._folder, self._say = job, listing, ledger, folder, say
+    def __init__(self, job: Job, listing: Listing, folder: Folder, say: Callable[[str], None]) -> None:
+        self._job, self._listing, self._ledger, self._folder, self._say = job, listing, folder.ledger, folder, say
         self._failed = dict(listing.failed)
         self._blocked: set[str] = set()  # names of reports
         self._scored = self._flagged = 0

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import polars as pl
 
-from forensic.batch.job import Failed, Job, Outcome, Scored, Task, Unchanged, as_text, cause_of
+from forensic.batch.job import Failed, Job, Outcome, Scored, Task, Unchanged, as_text
 from forensic.batch.recipe import recipe_of
 from forensic.batch.rows import rows_of
-from forensic.errors import InputError
+from forensic.errors import InputError, cause_of
 from forensic.inputs import read_case
 from forensic.inputs.sources import STANDARD_INPUT
 from forensic.render.formats import extras_for, render

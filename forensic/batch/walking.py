@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from forensic.batch.job import Task, as_text, cause_of
-from forensic.errors import InputError
+from forensic.batch.job import Task, as_text
+from forensic.errors import InputError, cause_of
 from forensic.inputs.sources import Content, examine
 
 # Rotation adds a number or a time after the suffix, and compression another suffix.

@@ -28,7 +28,7 @@ def baseline(
     check_destination(out, [*inputs, *(file for file in options.files if file != options.baseline)])
     # The settings may already name the baseline that is about to be made.
     options = replace(options, engine=Engine.MISUSE, baseline=None)
-    with reading_progress() as progress:
+    with reading_progress(inputs) as progress:
         case, detectors = prepare(inputs, options, progress)
     learnt, account = baseline_of(detectors.facts_of(case), detectors.rules, options.threshold)
     with writing(out) as file:

@@ -9,6 +9,7 @@ import typer
 
 from forensic.cli.options import with_scan_options
 from forensic.cli.output import writing
+from forensic.cli.stopping import say_when_stopped
 from forensic.render.formats import Format
 from forensic.scanning.options import ScanOptions
 
@@ -61,14 +62,11 @@ def batch(
 
     if jobs and scheduler is not None:
         raise typer.BadParameter("a cluster scores one capture for each thread of its workers", param_hint="--jobs")
+    say_when_stopped("the same command resumes")
     with _watching() as (progress, say):
-        try:
-            totals = run_batch(
-                folder, out, options, form=form, workers=jobs, scheduler=scheduler, progress=progress, say=say
-            )
-        except KeyboardInterrupt:
-            say("Interrupted. The same command resumes.")
-            raise
+        totals = run_batch(
+            folder, out, options, form=form, workers=jobs, scheduler=scheduler, progress=progress, say=say
+        )
     console = Console()
     with writing(None) as file:
         file.write(as_shown(summary_parts(out, totals, console.width, top, options.zone), console))

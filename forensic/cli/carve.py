@@ -44,7 +44,7 @@ def carve(
             raise InputError("a capture is not for a terminal; name a file, or pipe it on")
     elif any(out.resolve().is_relative_to(path.resolve()) for path in inputs if path.is_dir()):
         raise InputError(f"{out} is inside an input folder, and the next scan would read its packets twice")
-    with reading_progress() as progress, writing(out) as file:
+    with reading_progress(inputs) as progress, writing(out) as file:
         carving = write_frames(inputs, node, file, options, progress, everything=everything)
     what = "to or from" if everything else f"behind {counted(len(carving.node.evidence), 'finding')} on"
     wrote = f"Wrote {out}: {counted(carving.frames, 'frame')} {what} {known_as(carving.node)}"

@@ -1,7 +1,8 @@
 """`sshids evaluate`."""
 
+import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -10,6 +11,9 @@ from forensic.cli.option_groups import with_options
 from forensic.errors import InputError
 from forensic.learning.layout import Layout
 from forensic.learning.recipe import Recipe
+
+if TYPE_CHECKING:
+    from forensic.learning.evaluation import Evaluation
 
 PLOT_SUFFIXES = (".png", ".pdf")
 
@@ -54,9 +58,19 @@ def evaluate(
     else:
         with training_progress() as progress:
             evaluation = evaluate_recipe(recipe, read_feature_table(table, layout), labelled, threshold, progress)
-    typer.echo(as_json(evaluation) if form == "json" else "\n".join(as_lines(evaluation)))
     if plots:
+        image = _drawn(evaluation, plots.suffix.lower()[1:])
+        with writing(plots) as file:
+            file.write(image)
+    typer.echo(as_json(evaluation) if form == "json" else "\n".join(as_lines(evaluation)))
+
+
+def _drawn(evaluation: "Evaluation", file_type: str) -> bytes:
+    """With Matplotlib's own fonts and settings: the same bytes for everyone, and no need of a home folder."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="sshids-") as folder:
+        os.environ.update(MPLCONFIGDIR=folder, MPL_IGNORE_SYSTEM_FONTS="1")
         from forensic.learning.plots import draw_curves
 
-        with writing(plots) as file:
-            file.write(draw_curves(evaluation, plots.suffix.lower()[1:]))
+        return draw_curves(evaluation, file_type)

@@ -37,7 +37,7 @@ def explain(
     """Tell one node's story: why it scores as it does, its findings, peers and services."""
     from forensic.scanning.explaining import explain as gather
 
-    with reading_progress() as progress:
+    with reading_progress(inputs) as progress:
         story = gather(inputs, node, options, progress)
     if form is Format.JSON:
         from forensic.render.explanation_json import render_explanation

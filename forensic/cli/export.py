@@ -8,7 +8,9 @@ import typer
 
 from forensic.cli.options import Inputs, with_scan_options
 from forensic.cli.progress import reading_progress
+from forensic.drafts import check_writable
 from forensic.scanning.options import ScanOptions
+from forensic.triage.printable import printable
 
 EXAMPLES = """
 Examples:
@@ -37,7 +39,8 @@ def export(
     """Save the tables as a case, with secrets masked. Scanning the folder gives the same report."""
     from forensic.scanning.export import export_case
 
-    with reading_progress() as progress:
+    check_writable(out)
+    with reading_progress(inputs) as progress:
         case = export_case(inputs, out, form.value, options, progress)
     filled = ", ".join(f"{name} {table.height:,}" for name, table in case.tables.items() if table.height)
-    typer.echo(f"Saved {out}: {filled or 'no rows'}", err=True)
+    typer.echo(printable(f"Saved {out}: {filled or 'no rows'}"), err=True)

@@ -9,6 +9,7 @@ from forensic.cli.export import TableFormat
 from forensic.cli.options import Inputs
 from forensic.cli.output import writing
 from forensic.cli.progress import reading_progress
+from forensic.drafts import check_writable
 from forensic.triage.printable import printable
 
 EXAMPLES = """
@@ -40,7 +41,8 @@ def extract(
     from forensic.scanning.extracting import extract as recover
     from forensic.tables.manifest import SUFFIXES
 
-    with reading_progress() as progress:
+    check_writable(out)
+    with reading_progress(inputs) as progress:
         case = recover(inputs, out, form.value, progress, keep=keep)
     with writing(None) as file:
         file.write(as_shown(file_parts(case, top), Console()))

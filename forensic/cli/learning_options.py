@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from forensic.cli.stopping import left_to_the_kernel
 from forensic.learning.layout import Layout
 from forensic.learning.recipe import Classifier, Learner, Recipe, Selector
 
@@ -62,6 +63,8 @@ def training_progress() -> Iterator[Callable[[str, int, int], None]]:
 
     console = Console(stderr=True)
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with left_to_the_kernel(), bar:  # PerpetualBooster keeps the GIL for a whole fit
+        console.show_cursor()  # since nothing would after a signal
         task = bar.add_task("Reading", total=None)
         yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)

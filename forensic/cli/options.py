@@ -11,7 +11,6 @@ from typing import Annotated, Any
 import typer
 
 from forensic.cli.option_groups import with_options
-from forensic.cli.process import tune_process
 from forensic.errors import InputError
 from forensic.scanning.options import Engine, ScanOptions
 from forensic.scanning.settings import allow_entries, load_settings, parse_networks, parse_time
@@ -77,7 +76,6 @@ def scan_options(
     ] = "UTC",
 ) -> ScanOptions:
     """The settings file, with the command line's lists added to it and its single values in place of the file's."""
-    tune_process()
     base, zone = load_settings(settings), parse_zone(tz)
     if zeek_script and parser is not ParserChoice.ZEEK:
         raise InputError("--zeek-script needs --parser zeek")

@@ -1,12 +1,13 @@
-"""Write a result whole or not at all, and never over an input."""
+"""Where a result goes, which is never over an input."""
 
 import os
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
+from forensic.drafts import check_writable, whole_file
 from forensic.errors import InputError
 
 
@@ -14,9 +15,10 @@ def check_destination(destination: Path | None, inputs: Iterable[Path]) -> None:
     """Before the work starts, so that none is wasted."""
     if destination is None or is_standard_output(destination):
         return
+    check_writable(destination)
     if destination.is_dir():
         raise InputError(f"{destination} is a folder; name a file")
-    if not destination.resolve().parent.is_dir():
+    if not Path(os.path.realpath(destination)).parent.is_dir():
         raise InputError(f"{destination}: its folder does not exist")
     if not destination.is_file():
         return
@@ -37,28 +39,8 @@ def is_standard_output(destination: Path | None) -> bool:
     return destination is None or str(destination) in ("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
 
 
-@contextmanager
-def writing(destination: Path | None) -> Iterator[BinaryIO]:
+def writing(destination: Path | None) -> AbstractContextManager[BinaryIO]:
     """To standard output if no file is named."""
     if destination is None or is_standard_output(destination):
-        yield sys.stdout.buffer
-        return
-    try:
-        if destination.exists() and not destination.is_file():  # a pipe or a device
-            with destination.open("wb") as stream:
-                yield stream
-            return
-        final = destination.resolve()
-        draft = final.with_name(f".sshids-{os.getpid()}.part")
-        try:
-            with draft.open("xb") as file:
-                if final.exists():  # what was kept private stays so
-                    draft.chmod(final.stat().st_mode)
-                yield file
-            draft.replace(final)
-        finally:
-            draft.unlink(missing_ok=True)
-    except BrokenPipeError:
-        raise
-    except OSError as failure:
-        raise InputError(f"{destination}: {(failure.strerror or str(failure)).lower()}") from failure
+        return nullcontext(sys.stdout.buffer)
+    return whole_file(destination)

@@ -2,19 +2,24 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from forensic.cli.stopping import ctrl_c_raises
 
 _PATIENCE_SECONDS = 0.7
 
 
 @contextmanager
-def reading_progress() -> Iterator[Callable[[int, int | None], None]]:
+def reading_progress(inputs: Iterable[Path]) -> Iterator[Callable[[int, int | None], None]]:
     """Gives a function to call with the bytes read so far and the total, if that is known."""
     due = time.monotonic() + _PATIENCE_SECONDS
     is_watched = sys.stderr.isatty()
     update: Callable[[int], None] | None = None
     with ExitStack() as stack:
+        if any(str(path) == "-" or path.is_fifo() for path in inputs):  # it ends a live capture, which is then judged
+            stack.enter_context(ctrl_c_raises())
 
         def advance(done: int, total: int | None) -> None:
             nonlocal update

@@ -91,7 +91,7 @@ def scan(
     check_destination(output, [*inputs, *options.files])
     if form is Format.TERMINAL:
         import forensic.render.terminal  # noqa: F401  (now, while a large capture is being read)
-    with reading_progress() as progress:
+    with reading_progress(inputs) as progress:
         extras = extras_for(form, nodes=tuple(node or ()))
         report = run_scan(inputs, replace(options, hash_inputs=hash_inputs), progress, extras)
     if form is Format.TERMINAL and is_standard_output(output):

@@ -11,7 +11,7 @@ from pyarrow import parquet
 
 from forensic.anomaly.preparation import Encoding
 from forensic.capture.compression import open_decompressed
-from forensic.errors import InputError
+from forensic.errors import InputError, cause_of
 from forensic.learning.csv_cells import column_key, named, no_such_column, read_cells
 from forensic.learning.csv_numbers import with_numbers
 from forensic.learning.examples import Examples, Mask, gather_examples, label_names
@@ -96,8 +96,10 @@ def _frame(path: Path, label: str) -> tuple[pl.DataFrame, bool]:
         return named(frame, frame.columns), False
     except UnicodeDecodeError as error:
         raise InputError("it is neither Parquet nor UTF-8 text: save it as CSV UTF-8") from error
-    except (OSError, EOFError, pa.ArrowException) as error:
-        raise InputError(getattr(error, "strerror", None) or str(error)) from error
+    except OSError as error:
+        raise InputError(cause_of(error)) from error
+    except (EOFError, pa.ArrowException) as error:
+        raise InputError(str(error)) from error
 
 
 def _weights(column: pl.Series) -> pl.Series:

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -28,15 +27,12 @@ def minimise(cost: Callable[[Floats], float], start: Floats, particles: int, rou
 def _contained(seed: int) -> Iterator[None]:
     """Left alone, pyswarms writes report.log, replaces the root logger's handlers and draws on NumPy's global state."""
     state, configured = np.random.get_state(), os.environ.get("LOG_CFG")
-    with TemporaryDirectory() as folder:
-        configuration = Path(folder, "logging.yaml")
-        configuration.write_text("version: 1\nincremental: true\n", encoding="utf-8")
-        os.environ["LOG_CFG"] = str(configuration)
-        np.random.seed(seed)
-        try:
-            yield
-        finally:
-            np.random.set_state(state)
-            del os.environ["LOG_CFG"]
-            if configured is not None:
-                os.environ["LOG_CFG"] = configured
+    os.environ["LOG_CFG"] = str(Path(__file__).with_name("swarm_logging.yml"))
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        np.random.set_state(state)
+        del os.environ["LOG_CFG"]
+        if configured is not None:
+            os.environ["LOG_CFG"] = configured

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from forensic.errors import InputError
+from forensic.errors import InputError, cause_of
 from forensic.tables.case import Health, InputFile
 from forensic.tables.columns import Kind
 
@@ -61,7 +61,7 @@ def read_manifest(folder: Path) -> Manifest:
             raise InputError(f"{folder} was saved by a newer sshids (case format {version}); upgrade to read it")
         return _manifest(document)
     except OSError as failure:
-        raise InputError(f"{path}: {failure.strerror or failure}") from failure
+        raise InputError(f"{path}: {cause_of(failure)}") from failure
     except KeyError as failure:
         raise InputError(f"{path} is damaged: {failure} is missing or unknown") from failure
     except (ValueError, TypeError, AttributeError, RecursionError) as failure:

@@ -1,11 +1,10 @@
 """Save a case in a folder, and load it again. Polars is loaded only once a table is."""
 
-import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-from forensic.errors import InputError
+from forensic.drafts import drafts_for, publish
+from forensic.errors import InputError, blaming
 from forensic.tables.case import Case
 from forensic.tables.manifest import (
     MARK,
@@ -38,36 +37,22 @@ def load_case(folder: Path) -> Case:
     tables = {}
     for name, saved in manifest.tables.items():
         file = folder / (name + SUFFIXES[manifest.format])
-        try:
+        with blaming(f"{file}, a table of this case"):
             if digest(file) != saved.sha256:
                 raise InputError(f"{file} is damaged, or has changed since the case was saved")
             tables[name] = read_table(file, saved.columns, manifest.format)
-        except OSError as failure:
-            raise InputError(f"{file}, a table of this case: {failure.strerror or failure}") from failure
     return Case(tables, manifest.health)
 
 
 def save_case(case: Case, folder: Path, format: Format = "parquet", inputs: Iterable[Path] = ()) -> None:  # noqa: A002
     """Replaces an earlier export's files and no others. `inputs` names what was read, if not the case's own files."""
-    try:
+    with blaming(f"cannot save the case in {folder}"):
         names = [name + SUFFIXES[format] for name in case.tables]
         earlier = _replaceable(folder, names, [*inputs, *(Path(file.path) for file in case.health.files)])
-        is_new = not folder.exists()
-        folder.mkdir(parents=True, exist_ok=True)
-        try:
-            # Nothing is touched until every file is whole. Digests would expose a swap that was cut short.
-            with tempfile.TemporaryDirectory(prefix=".sshids-", dir=folder) as staging:
-                _write(case, Path(staging), format)
-                for name in (*names, NAME):
-                    Path(staging, name).replace(folder / name)
-            for name in earlier.difference(names):
-                (folder / name).unlink()
-        finally:
-            if is_new:
-                with suppress(OSError):
-                    folder.rmdir()  # only if nothing came of it
-    except OSError as failure:
-        raise InputError(f"cannot save the case in {folder}: {failure.strerror or failure}") from failure
+        with drafts_for(folder) as drafts:
+            _write(case, drafts, format)
+            # Digests would expose a swap that a power cut ended halfway.
+            publish(drafts, (*names, NAME), folder, outdated=earlier.difference(names))
 
 
 def _replaceable(folder: Path, names: list[str], inputs: list[Path]) -> set[str]:

@@ -32,7 +32,7 @@ def test_a_dead_worker_is_recorded_against_its_own_capture(tmp_path):
 def test_a_run_that_is_killed_and_then_interrupted_leaves_no_worker_and_resumes(tmp_path):
     archive = fill(tmp_path / "archive", {"a.pcap": GUESSING, "stalls-once.pcap": SPOOFING, "läs mig.txt": b"?"})
     arguments = (archive, "--out", archive / "out", "--jobs", 1)
-    for ending, status in ((signal.SIGKILL, -9), (signal.SIGINT, 130)):
+    for ending in (signal.SIGKILL, signal.SIGINT):
         hooks = tmp_path / ending.name
         batch = start_batch(*arguments, env=sabotaged(hooks))
         worker = stalled_worker(hooks)
@@ -41,7 +41,7 @@ def test_a_run_that_is_killed_and_then_interrupted_leaves_no_worker_and_resumes(
             assert_refused(run("sshids", "batch", *arguments), "another batch is writing")
         batch.send_signal(ending)
         assert "Traceback" not in batch.communicate(timeout=30)[1]
-        assert batch.returncode == status
+        assert batch.returncode == -ending
         until(partial(has_ended, worker))
 
     resumed = run("sshids", "batch", *arguments, PYTHONIOENCODING="ascii")

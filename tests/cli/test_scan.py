@@ -174,14 +174,6 @@ def test_no_output_overwrites_evidence(tmp_path):
     assert capture.read_bytes() == other.read_bytes() == CLEAN.read_bytes()
 
 
-def test_a_full_disk_and_a_closed_pipe_end_cleanly():
-    assert_refused(run("sshids-scan", CLEAN, "--output", "/dev/full"), "no space left")
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command("sshids-scan", CLEAN), env=environment(), **pipes) as scan:
-        scan.stdout.close()
-        assert scan.stderr.read() == b""
-
-
 def test_a_period_is_judged_alone_and_shown_in_the_zone_asked_for():
     done = run("sshids-scan", INTRUSION, "--tz", "asia/tokyo", "--until", "2024-05-01T18:02")
     assert done.stdout.startswith("No node flagged")

@@ -118,12 +118,12 @@ def test_an_input_is_not_overwritten(tmp_path):
 
 def test_a_full_disk_leaves_things_as_they_were(tmp_path, monkeypatch):
     def full(*_):
-        raise OSError(28, "No space left on device")
+        raise OSError(28, "no space left on device")
 
     saved(tmp_path / "old")
     monkeypatch.setattr(table_files, "write_table", full)
     for name in ("old", "new"):
-        with pytest.raises(InputError, match="No space left"):
+        with pytest.raises(InputError, match="no space left"):
             saved(tmp_path / name, "csv")
     assert {path.name for path in tmp_path.rglob("*")} == {"old", "case.json", "dns.parquet"}
     assert load_case(tmp_path / "old").tables["dns"].height == 1

@@ -1,0 +1,3 @@
+# For pyswarms' LOG_CFG: change nothing.
+version: 1
+incremental: true
