@@ -7,10 +7,12 @@ import polars as pl
 import pyarrow as pa
 
 from forensic.capture.rows import Rows, stored_columns
+from forensic.capture.sealing import Region, label_count, labels, seal
 from forensic.tables.columns import Column, Kind, Table
 from forensic.tables.frames import DTYPES, schema_of
 
-_VIEW_SIZE = 16
+_LABELS_AT_A_TIME = 1 << 17
+_ITEMS = {Kind.TEXTS: (pa.string_view(), 16), Kind.COUNTS: (pa.int64(), 8), Kind.REALS: (pa.float64(), 8)}
 _STORED_AS = {
     Kind.TEXT: pa.string_view(),
     Kind.TIME: pa.timestamp("us", "UTC"),
@@ -41,22 +43,30 @@ def _empty(table: Table) -> pl.DataFrame:
 
 
 def _series(rows: Rows, column: Column) -> pl.Series:
-    buffers = [pa.foreign_buffer(address, size, rows) for address, size in rows.seal(column.name)]
-    if column.kind in (Kind.TEXTS, Kind.COUNTS, Kind.REALS):
-        filled, offsets, views, *text = buffers
-        items = pa.Array.from_buffers(pa.string_view(), views.size // _VIEW_SIZE, [None, views, *text])
-        array = pa.Array.from_buffers(pa.large_list(items.type), rows.count, [filled, offsets], children=[items])
+    names = _labels(rows, column.name) if column.kind in (Kind.LABEL, Kind.ADDRESS) else None
+    filled, *buffers = _buffers(seal(rows, column.name))
+    if column.kind in _ITEMS:
+        offsets, values, *text = buffers
+        kind, size = _ITEMS[column.kind]
+        items = pa.Array.from_buffers(kind, values.size // size, [None, values, *text])
+        array = pa.Array.from_buffers(pa.large_list(kind), rows.count, [filled, offsets], children=[items])
     else:
-        array = pa.Array.from_buffers(_STORED_AS[column.kind], rows.count, buffers)
-    if column.kind in (Kind.LABEL, Kind.ADDRESS):
-        return _labels(rows, column.name).gather(_imported(column.name, array))
-    return _imported(column.name, array).cast(DTYPES[column.kind])
+        array = pa.Array.from_buffers(_STORED_AS[column.kind], rows.count, [filled, *buffers])
+    series = _imported(column.name, array)
+    return series.cast(DTYPES[column.kind]) if names is None else names.gather(series)
 
 
 def _labels(rows: Rows, name: str) -> pl.Series:
-    offsets, text = map(pa.py_buffer, rows.labels(name))
-    array = pa.Array.from_buffers(pa.large_string(), offsets.size // 8 - 1, [None, offsets, text])
-    return _imported(name, array).cast(pl.Categorical)
+    count, parts = label_count(rows, name), []
+    for start in range(0, max(count, 1), _LABELS_AT_A_TIME):
+        end = min(start + _LABELS_AT_A_TIME, count)
+        array = pa.Array.from_buffers(pa.large_string(), end - start, [None, *_buffers(labels(rows, name, start, end))])
+        parts.append(_imported(name, array).cast(pl.Categorical))
+    return pl.concat(parts, rechunk=True) if len(parts) > 1 else parts[0]
+
+
+def _buffers(regions: list[Region]) -> list[pa.Buffer]:
+    return [pa.foreign_buffer(*region) if region[1] else pa.py_buffer(b"") for region in regions]
 
 
 def _imported(name: str, array: pa.Array) -> pl.Series:

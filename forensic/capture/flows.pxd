@@ -2,21 +2,17 @@ cimport cython
 
 from forensic.capture.conn cimport ConnWriter
 from forensic.capture.flow cimport Flow, FlowKey
-from forensic.capture.memory cimport Buffer
+from forensic.capture.memory cimport Buffer, prefetch
 from forensic.capture.mirrors cimport MirrorFilter
 from forensic.capture.packet cimport Packet
 from forensic.capture.streams cimport Streams
 from forensic.capture.wire cimport Int
 
-cdef extern from *:
-    """
-    #ifdef __GNUC__
-    #define prefetch(address) __builtin_prefetch(address)
-    #else
-    #define prefetch(address)
-    #endif
-    """
-    void prefetch(const void* address) noexcept nogil
+cdef inline void prefetch_flow(Flow* flow) noexcept nogil:
+    cdef Int line
+    if flow:
+        for line in range(<Int>sizeof(Flow) // 64 + 1):
+            prefetch(<char*>flow + 64 * line)
 
 @cython.final
 cdef class Flows:
@@ -27,7 +23,10 @@ cdef class Flows:
     cdef Flow** _buckets
     cdef Int _bucket_count
     cdef Buffer _open  # flows in the order that they began
+    cdef Buffer _slabs  # of `Pages`
     cdef Flow* _spare
+    cdef Flow* _unused  # in the last slab
+    cdef Int _unused_count
     cdef Int _until_sweep
     cdef Int _recent_time
 
@@ -36,6 +35,7 @@ cdef class Flows:
     cdef void fetch(self, Int hashed) noexcept nogil
     cdef void end_all(self) noexcept nogil
     cdef Flow* _begin(self, FlowKey* key, Int hashed, Int sender, Packet* packet) noexcept nogil
+    cdef Flow* _blank_flow(self) noexcept nogil
     cdef void _end(self, Flow* flow) noexcept nogil
     cdef void _tick(self, Int time) noexcept nogil
     cdef void _sweep(self, Int time, Int evict_before) noexcept nogil

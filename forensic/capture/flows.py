@@ -3,11 +3,12 @@
 import cython
 from cython.cimports.forensic.capture.conn import ConnWriter
 from cython.cimports.forensic.capture.flow import RESET, Flow, FlowKey, Side, add_history, flip, uses_port
-from cython.cimports.forensic.capture.flows import prefetch
+from cython.cimports.forensic.capture.flows import prefetch_flow
 from cython.cimports.forensic.capture.keys import secret_product, stirred
-from cython.cimports.forensic.capture.memory import allocate, append, release
+from cython.cimports.forensic.capture.memory import allocate, append, prefetch, release
 from cython.cimports.forensic.capture.mirrors import MirrorFilter
 from cython.cimports.forensic.capture.packet import SECOND, SYN, TCP, UDP, Packet, payload_size
+from cython.cimports.forensic.capture.pages import Pages, reserve, unmap
 from cython.cimports.forensic.capture.ports import comes_from_server
 from cython.cimports.forensic.capture.streams import Streams
 from cython.cimports.forensic.capture.tcp import reuses_ports, survives_reset, track_segment
@@ -22,6 +23,8 @@ _MOST_OPEN = cython.declare(Int, MOST_OPEN_FLOWS)
 _IDLE_LIMIT = cython.declare(Int, 60 * SECOND)
 _NAME_SERVICE_TIMER = cython.declare(Int, 10 * SECOND)
 _SWEEP_PACKETS = cython.declare(Int, 32768)
+_SWEEP_AHEAD = cython.declare(Int, 4)
+_SLAB_FLOWS = cython.declare(Int, 8192)
 _NEVER = cython.declare(Int, 1 << 62)
 
 
@@ -35,11 +38,9 @@ class Flows:
         self._rehash(1024)
 
     def __dealloc__(self) -> None:
-        for index in range(_open_count(self)):
-            free(_open_flows(self)[index])
-        while self._spare:
-            spare, self._spare = self._spare, self._spare.next
-            free(spare)
+        for index in range(self._slabs.size // cython.sizeof(Pages)):
+            unmap(cython.cast(cython.pointer[Pages], self._slabs.data) + index)
+        release(cython.address(self._slabs))
         release(cython.address(self._open))
         free(self._buckets)
 
@@ -80,10 +81,7 @@ class Flows:
 
     def fetch(self, hashed: Int) -> cython.void:
         """Start loading the first flow in that bucket."""
-        flow = cython.cast(cython.p_char, self._buckets[hashed & (self._bucket_count - 1)])
-        if flow:
-            for line in range(cython.cast(Int, cython.sizeof(Flow)) // 64 + 1):
-                prefetch(flow + 64 * line)
+        prefetch_flow(self._buckets[hashed & (self._bucket_count - 1)])
 
     def end_all(self) -> cython.void:
         self._sweep(_NEVER, 0)
@@ -93,12 +91,7 @@ class Flows:
     ) -> cython.pointer[Flow]:
         if 2 * _open_count(self) >= self._bucket_count:
             self._rehash(4 * self._bucket_count)
-        flow = self._spare
-        if flow:
-            self._spare = flow.next
-            memset(flow, 0, cython.sizeof(Flow))
-        else:
-            flow = cython.cast(cython.pointer[Flow], allocate(cython.sizeof(Flow)))
+        flow = self._blank_flow()
         append(cython.address(self._open), octets(cython.address(flow), cython.sizeof(cython.p_void)))
         bucket = self._buckets + (hashed & (self._bucket_count - 1))
         flow.key, flow.hash, flow.next = key[0], hashed, bucket[0]
@@ -111,6 +104,21 @@ class Flows:
             flip(flow)
         flow.row = self.writer.begin(packet)
         return flow
+
+    def _blank_flow(self) -> cython.pointer[Flow]:
+        flow = self._spare
+        if flow:
+            self._spare = flow.next
+            prefetch_flow(self._spare)
+            return cython.cast(cython.pointer[Flow], memset(flow, 0, cython.sizeof(Flow)))
+        if not self._unused_count:
+            slab: Pages = Pages(cython.NULL, 0)
+            reserve(cython.address(slab), _SLAB_FLOWS * cython.sizeof(Flow))
+            append(cython.address(self._slabs), octets(cython.address(slab), cython.sizeof(Pages)))
+            self._unused, self._unused_count = cython.cast(cython.pointer[Flow], slab.data), _SLAB_FLOWS
+        self._unused_count -= 1
+        self._unused += 1
+        return self._unused - 1
 
     def _end(self, flow: cython.pointer[Flow]) -> cython.void:
         """It stays in `_open`, marked by its row, until the next sweep."""
@@ -138,6 +146,8 @@ class Flows:
         kept: Int = 0
         for index in range(_open_count(self)):
             flow = flows[index]
+            if index + _SWEEP_AHEAD < _open_count(self):
+                prefetch_flow(flows[index + _SWEEP_AHEAD])
             if flow.row >= 0 and time >= flow.deadline and not _may_survive(flow, time):
                 self._end(flow)
             elif flow.row >= 0 and index < evict_before and flow.sides[0].packets + flow.sides[1].packets == 1:

@@ -2,12 +2,23 @@ from libc.string cimport memcpy
 
 from forensic.capture.wire cimport Int, Octets, octets
 
+cdef extern from *:
+    """
+    #ifdef __GNUC__
+    #define prefetch(address) __builtin_prefetch(address)
+    #else
+    #define prefetch(address)
+    #endif
+    """
+    void prefetch(const void* address) noexcept nogil
+
 # All zeros is an empty buffer.
 ctypedef struct Buffer:
     unsigned char* data
     Int size
     Int capacity
 
+cdef void* granted(void* block) noexcept nogil
 cdef void* allocate(Int size) noexcept nogil
 cdef void grow(Buffer* buffer, Int capacity) noexcept nogil
 cdef void pad_to(Buffer* buffer, Int size) noexcept nogil

@@ -8,9 +8,7 @@ from cython.cimports.libc.stdlib import abort, calloc, free, realloc
 from cython.cimports.libc.string import memmove, memset
 
 
-@cython.cfunc
-@cython.nogil
-def _granted(block: cython.p_void) -> cython.p_void:
+def granted(block: cython.p_void) -> cython.p_void:
     # Nothing can be raised without the GIL. Polars ends the process in the same plight.
     if block == cython.NULL:
         fputs("sshids: out of memory\n", stderr)
@@ -20,12 +18,12 @@ def _granted(block: cython.p_void) -> cython.p_void:
 
 def allocate(size: Int) -> cython.p_void:
     """So many zero bytes."""
-    return _granted(calloc(1, max(size, 1)))
+    return granted(calloc(1, max(size, 1)))
 
 
 def grow(buffer: cython.pointer[Buffer], capacity: Int) -> cython.void:
     buffer.capacity = max(capacity, 2 * buffer.capacity, 64)
-    buffer.data = cython.cast(cython.p_uchar, _granted(realloc(buffer.data, buffer.capacity)))
+    buffer.data = cython.cast(cython.p_uchar, granted(realloc(buffer.data, buffer.capacity)))
 
 
 def pad_to(buffer: cython.pointer[Buffer], size: Int) -> cython.void:

@@ -59,6 +59,7 @@ def read_captures(
         )
     message_rows += relay.tables.values()
     tally = pipeline.tally()
+    del pipeline  # its flow table would otherwise add to the peak of memory
     start, end = (_EPOCH + timedelta(microseconds=time) for time in tally.span) if tally.span else (None, None)
 
     # Imported last, so that Polars can load on another thread while the packets are read.

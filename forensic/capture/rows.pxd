@@ -1,37 +1,10 @@
 cimport cython
 
-from forensic.capture.keys cimport KeyIndex
-from forensic.capture.memory cimport Buffer
+from forensic.capture.cells cimport Cells
 from forensic.capture.wire cimport Int, Octets
-
-cdef enum Storage:
-    NUMBERS, TEXTS, LISTS, LABELS
 
 cdef enum:
     NAME_SLOTS = 512
-    RECENT_LABELS = 256
-    ITEM_SEPARATOR = 0x1F  # a control code, which `spell_text` never lets through
-
-ctypedef struct Span:
-    Int start
-    Int size
-
-ctypedef struct RecentLabel:
-    Int word
-    int size_plus_one
-    int number
-
-ctypedef struct Cells:
-    const char* name
-    Storage storage
-    Int width  # bytes a row in `values`
-    Buffer values
-    Buffer filled  # Arrow's validity bitmap
-    Buffer offsets  # for lists, once sealed
-    Buffer text  # what the spans in `values` point into
-    KeyIndex distinct  # labels, or raw values to be spelled later
-    RecentLabel* recent  # short labels, to spare a look in `distinct`
-    Buffer deferred  # pairs of row and number in `distinct`
 
 ctypedef struct NameSlot:
     const char* name
@@ -64,4 +37,4 @@ cdef class Rows:
     cdef Octets text_at(self, Int row, const char* name) noexcept nogil
     cdef Cells* _find(self, const char* name) noexcept nogil
     cdef inline Cells* _cell(self, Int row, const char* name) noexcept nogil
-    cdef Cells* _named(self, str name) except NULL
+    cdef Cells* cells_of(self, str name) except NULL

@@ -21,7 +21,6 @@ from cython.cimports.forensic.capture.parser import (
     seconds_since,
 )
 from cython.cimports.forensic.capture.rows import Rows
-from cython.cimports.forensic.capture.spelling import spell_decimal
 from cython.cimports.forensic.capture.wire import Int, Octets, after, be16, be32, part, u8
 from cython.cimports.forensic.protocols.dns import LastReply
 from cython.cimports.forensic.protocols.dns_records import (
@@ -145,8 +144,7 @@ class Dns(Parser):
                 spell_record(self.blank(), message, cython.address(record), uses_port(session.flow, 137))
                 self.rows.item(row, "answers", contents(cython.address(self.work)))
                 digest ^= fixed_hash(contents(cython.address(self.work)), 0) >> 33
-                spell_decimal(self.blank(), record.ttl)
-                self.rows.item(row, "TTLs", contents(cython.address(self.work)))
+                self.rows.real(row, "TTLs", record.ttl)
                 size += record.data.size
             elif record.kind == 41:  # EDNS carries the code's upper bits
                 code |= record.ttl >> 24 << 4

@@ -5,7 +5,6 @@ https://www.modbus.org/docs/Modbus_Messaging_Implementation_Guide_V1_0b.pdf
 
 import cython
 from cython.cimports.forensic.capture.flow import Flow, add_service, flip, server_port, uses_port
-from cython.cimports.forensic.capture.memory import contents
 from cython.cimports.forensic.capture.packet import SECOND, UDP
 from cython.cimports.forensic.capture.parser import (
     CLIENT,
@@ -21,7 +20,6 @@ from cython.cimports.forensic.capture.parser import (
     seconds_since,
 )
 from cython.cimports.forensic.capture.rows import Rows
-from cython.cimports.forensic.capture.spelling import spell_decimal
 from cython.cimports.forensic.capture.wire import Int, Octets, after, be16, first, part, u8
 from cython.cimports.forensic.protocols.ends import lower_port_serves
 from cython.cimports.forensic.protocols.modbus import LastRequest
@@ -166,7 +164,7 @@ class Modbus(Parser):
         elif function in (WRITE_COIL, WRITE_REGISTER, MASK_REGISTER) and pdu.size >= 5:
             self._note_range(row, be16(pdu, 1), 1)
             if function == WRITE_COIL and be16(pdu, 3) == 0xFF00:
-                self._list_value(row, 1)
+                self.rows.number(row, "values", 1)
             else:
                 self._list_registers(row, after(pdu, 3), 2 if function == MASK_REGISTER else 1)
         elif (_is_read(function) or function in (WRITE_COILS, WRITE_REGISTERS)) and pdu.size >= 5:
@@ -206,19 +204,13 @@ class Modbus(Parser):
     @cython.nogil
     def _list_coils(self, row: Int, bits: Octets, most: Int) -> cython.void:
         for index in range(min(8 * bits.size, most)):
-            self._list_value(row, u8(bits, index >> 3) >> (index & 7) & 1)
+            self.rows.number(row, "values", u8(bits, index >> 3) >> (index & 7) & 1)
 
     @cython.cfunc
     @cython.nogil
     def _list_registers(self, row: Int, words: Octets, most: Int) -> cython.void:
         for index in range(min(words.size // 2, most)):
-            self._list_value(row, be16(words, 2 * index))
-
-    @cython.cfunc
-    @cython.nogil
-    def _list_value(self, row: Int, value: Int) -> cython.void:
-        spell_decimal(self.blank(), value)
-        self.rows.item(row, "values", contents(cython.address(self.work)))
+            self.rows.number(row, "values", be16(words, 2 * index))
 
 
 @cython.cfunc
