@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from forensic.behaviour.identity import Machines
 from forensic.behaviour.windows.features import Feature, How, rows_behind
 from forensic.behaviour.windows.gathering import Spell, Windows
 from forensic.behaviour.windows.peers import peers_of
-from forensic.behaviour.windows.rows import PERIOD, Mask
+from forensic.behaviour.windows.rows import PERIOD, Mask, Rows
 from forensic.findings import Finding
 from forensic.tables.grouping import Indices
 
@@ -115,29 +116,32 @@ def _findings(scored: _Scored, experts: list[Expert], scores: Floats, leads: lis
         own = speakers == speaker
         contributions[own] = experts[speaker].judge.contributions(scored.observed.take(best[own]))
     contributions *= scored.observed.values[best] > 0
+    rows_of = cache(lambda table: scored.windows.rows_of(table, scored.windows.node[best]))
     for lead, speaker, shares in zip(leads, speakers, contributions, strict=True):
         leading = np.argsort(-shares, kind="stable")[:_MOST_REASONS]
         reasons = leading[(shares[leading] > 0) & (shares[leading] >= _LEAST_SHARE_OF_LEADER * shares.max())]
         score = float(scores[:, lead[0]].max())
         strength = min(score, THRESHOLD + _SHARE_KEPT_ABOVE_THRESHOLD * (score - THRESHOLD))
         if len(reasons):
-            yield _finding(scored, lead, reasons.tolist(), experts[speaker].behaviour, strength)
+            yield _finding(scored, rows_of, lead, reasons.tolist(), experts[speaker].behaviour, strength)
 
 
-def _finding(scored: _Scored, lead: Indices, reasons: list[int], behaviour: str, strength: float) -> Finding:
+def _finding(
+    scored: _Scored, rows_of: Callable[[str], Rows], lead: Indices, reasons: list[int], behaviour: str, strength: float
+) -> Finding:
     windows, family = scored.windows, scored.windows.family
     features = [family.features[reason] for reason in reasons]
     # An entropy or a divergence is of all the rows, and points at none.
     pointer = min(features, key=lambda feature: feature.how in (How.ENTROPY, How.DIVERGENCE))
     source = family.source_of(pointer)
-    rows = windows.rows[source.table]
-    behind = [rows_behind(pointer, rows, np.flatnonzero(rows.window == w)) for w in lead[:_MOST_WINDOWS_OF_EVIDENCE]]
+    rows = rows_of(source.table)
+    behind = [rows_behind(pointer, rows, rows.in_window(w)) for w in lead[:_MOST_WINDOWS_OF_EVIDENCE]]
     words = "; ".join(
         _in_words(scored, lead[0], reason, feature) for reason, feature in zip(reasons, features, strict=True)
     )
     again = f" (and {len(lead) - 1:,} more like it)" if len(lead) > 1 else ""
     summary = f"In {PERIOD.seconds // 60} minutes: {words}{again}"
-    address, chosen = windows.addresses[int(windows.node[lead[0]])], np.sort(np.concatenate(behind))
+    address, chosen = windows.addresses[int(windows.node[lead[0]])], np.concatenate(behind)
     finding = finding_on(rows, chosen, address, source.peer, behaviour, summary, strength)
     if source.is_victim:
         return replace(

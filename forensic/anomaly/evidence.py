@@ -21,6 +21,8 @@ def finding_on(
     rows: Rows, chosen: Indices, actor: str, peer: str | None, behaviour: str, summary: str, strength: float
 ) -> Finding:
     """`chosen` is not empty, and `peer` names the column of the targets."""
+    places = chosen if rows.places is None else rows.places[chosen]
+    chosen = chosen[np.argsort(places)]
     targets = [target for target in _distinct(rows, peer, chosen) if target != actor]
     frames = _frames(rows, chosen)
     return Finding(
@@ -37,7 +39,7 @@ def finding_on(
         frames=tuple(frames[:MOST_FRAMES].tolist()),
         filter=_filter(rows, chosen, actor, targets, frames),
         domains=_domains(rows, chosen),
-        rows={rows.table: (chosen if rows.places is None else rows.places[chosen]).tolist()},
+        rows={rows.table: np.sort(places).tolist()},
     )
 
 

@@ -3,14 +3,7 @@ from libc.string cimport memcpy
 from forensic.capture.wire cimport Int, Octets, octets
 
 cdef extern from *:
-    """
-    #ifdef __GNUC__
-    #define prefetch(address) __builtin_prefetch(address)
-    #else
-    #define prefetch(address)
-    #endif
-    """
-    void prefetch(const void* address) noexcept nogil
+    void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
 
 # All zeros is an empty buffer.
 ctypedef struct Buffer:

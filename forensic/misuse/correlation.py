@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 from forensic.misuse.conditions import Condition, Join, Not
 from forensic.misuse.events import Events, Indices
 from forensic.misuse.rules import COUNTING, Correlation
+from forensic.misuse.sliding import distinct_in_windows, sliding_windows
 from forensic.tables.codes import NULL, codes_of
-from forensic.tables.grouping import distinct_in_windows, number_pairs, order_by_group, sliding_windows
+from forensic.tables.grouping import number_pairs, order_by_group
 
 
 @dataclass(frozen=True)
@@ -113,10 +114,7 @@ def _stream(correlation: Correlation, members: Sequence[Hits | None]) -> _Stream
         return None
     chosen = np.flatnonzero(enough[group])
     time = events.take(place[chosen]).times()
-    order = order_by_group(group[chosen])
-    if ((np.diff(time[order]) < 0) & (np.diff(group[chosen[order]]) == 0)).any():
-        order = np.argsort(time, kind="stable")
-        order = order[order_by_group(group[chosen[order]])]
+    order = order_by_group(group[chosen], time)
     chosen = chosen[order]
     return _Stream(events, np.cumsum(sizes), place[chosen], group[chosen], time[order], value[chosen])
 

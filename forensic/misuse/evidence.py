@@ -33,8 +33,7 @@ class Evidence:
             _, once = number_pairs(finding, events.row * len(tables) + table)
             events, finding = events.take(once), finding[once]
         times = events.times()
-        order = np.argsort(times, kind="stable")
-        order = order[order_by_group(finding[order])]
+        order = order_by_group(finding, times)
         self.events, self.finding, self.times = events.take(order), finding[order], times[order]
         self.sizes = np.bincount(finding)
         self.starts = np.cumsum(self.sizes) - self.sizes

@@ -72,8 +72,7 @@ def _calls(facts: Facts, kind: str, place: int) -> tuple[Indices, Indices, Reals
 
 
 def _rhythms(series: Indices, times: Indices, sizes: Reals) -> Columns | None:
-    order = np.argsort(times, kind="stable")
-    order = order[order_by_group(series[order])]
+    order = order_by_group(series, times)
     series, gaps, sizes = series[order], np.diff(times[order]) / 1e6, sizes[order][1:]
     beats = Groups.by(np.flatnonzero((series[1:] == series[:-1]) & (gaps >= _SHORTEST_GAP)), None, series[1:])
     beats = beats.among(beats.sizes() + 1 >= _FEWEST_BEATS)

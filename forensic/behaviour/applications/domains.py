@@ -125,14 +125,12 @@ def _is_unicast(queries: pl.DataFrame) -> Flags:
 
 
 def _shapes(names: pl.Series, facts: Facts) -> pl.DataFrame:
-    types = {"domain": pl.String, "length": pl.Int64, "randomness": pl.Float64, "domain_randomness": pl.Float64}
-    shapes = pl.DataFrame(shapes_of(names.str.to_lowercase().to_list()), types)
     resolved = used = names.clear()
     if facts.has("resolution"):
         resolved = facts.column("resolution", "query")
         servers = padded(facts, "conn", RESP)[RESP].unique().cast(pl.String)
         used = resolved.filter(facts.column("resolution", "answer").is_in(servers.implode()))
-    return shapes.with_columns(
+    return shapes_of(names).with_columns(
         is_special=names.str.contains(r"(?:^|\.)_|\.arpa$"),
         resolved=names.is_in(resolved.implode()),
         used=names.is_in(used.implode()),

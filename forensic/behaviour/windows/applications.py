@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from forensic.behaviour.applications.name_shapes import last_labels
 from forensic.behaviour.windows.features import Feature, How, Source, was_asked
 from forensic.behaviour.windows.rows import Array, Mask, Rows, paired
 from forensic.tables.codes import NULL
@@ -22,11 +23,11 @@ def _is_lookup(rows: Rows) -> Mask:
 
 
 def _is_forward(rows: Rows) -> Mask:
-    return ~rows.from_text("query", lambda names: names.str.ends_with(".arpa"))
+    return rows.from_text("query", lambda names: ~names.str.ends_with(".arpa").fill_null(False))
 
 
 def _domain(rows: Rows) -> Array:
-    return rows.from_text("query", lambda names: names.str.split(".").list.tail(2).list.join("."))
+    return rows.from_text("query", last_labels)
 
 
 def _name_length(rows: Rows) -> Array:

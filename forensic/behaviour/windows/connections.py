@@ -154,9 +154,8 @@ def _exchange(rows: Rows) -> Indices:
 def _is_steady(rows: Rows) -> Mask:
     """It came as long after the last one to the same service as that did after the one before."""
     tcp = np.flatnonzero(rows[is_tcp] & ~_serves(rows, "plant"))  # a plant polls
-    tcp = tcp[np.argsort(rows["ts"][tcp], kind="stable")]
     channels, _ = number_pairs(rows["id.orig_h"][tcp], rows[_channel][tcp])
-    order = order_by_group(channels)
+    order = order_by_group(channels, rows["ts"][tcp])
     tcp, channels = tcp[order], channels[order]
     gaps = np.diff(rows["ts"][tcp])
     alike = (np.abs(np.diff(gaps)) <= _STEADY_WITHIN * gaps[1:]) & (gaps[1:] >= _LEAST_STEADY_GAP_US)

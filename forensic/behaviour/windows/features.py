@@ -6,6 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from forensic.behaviour.windows.rows import Array, Mask, Rows, Term
+from forensic.behaviour.windows.totals import highest_totals
 from forensic.tables.grouping import Indices, number_pairs
 
 LEAST_PEERS = 4  # among fewer, the odd one out cannot be told from the rest
@@ -54,21 +55,20 @@ def was_asked(rows: Rows) -> Mask:
 
 def measure(feature: Feature, rows: Rows, owners: Indices) -> Array:
     """A value for each window. `owners` numbers each window's node."""
-    values: Array = np.zeros(len(owners))
-    chosen = _counted(feature, rows)
-    if isinstance(chosen, np.ndarray) and not len(chosen):
-        return values
+    where = rows[feature.where] if feature.where else None
+    if where is not None and not where.any():
+        return np.zeros(len(owners))
+    if feature.how is How.TOTAL:
+        keys, per = (rows.groups(term) if term else None for term in (feature.key, feature.per))
+        return highest_totals(
+            rows.window, len(owners), where, keys, per, rows[feature.value] if feature.value else None
+        )
+    chosen = slice(None) if where is None else np.flatnonzero(where)
     if feature.how is How.HIGHEST and feature.value:
+        values: Array = np.zeros(len(owners))
         np.fmax.at(values, rows.window[chosen], rows[feature.value][chosen].astype(np.float64))
-    elif feature.how is not How.TOTAL:
-        values = _information(feature, rows, chosen, owners)
-    elif feature.per:
-        groups, firsts = rows.groups(feature.per)
-        totals = np.bincount(groups[chosen], _amounts(feature, rows, chosen), len(firsts))
-        np.fmax.at(values, rows.window[firsts], totals.astype(np.float64))
-    else:
-        values = np.bincount(rows.window[chosen], _amounts(feature, rows, chosen), len(owners))
-    return values
+        return values
+    return _information(feature, rows, chosen, owners)
 
 
 def rows_behind(feature: Feature, rows: Rows, candidates: Indices) -> Indices:
@@ -81,25 +81,8 @@ def rows_behind(feature: Feature, rows: Rows, candidates: Indices) -> Indices:
         return chosen
     once = chosen[np.unique(rows[feature.key][chosen], return_index=True)[1]] if feature.key else chosen
     keys, groups = np.unique(rows.groups(feature.per)[0][once], return_inverse=True)
-    busiest = keys[np.bincount(groups, _amounts(feature, rows, once)).argmax()]
+    busiest = keys[np.bincount(groups, rows[feature.value][once] if feature.value else None).argmax()]
     return chosen[rows.groups(feature.per)[0][chosen] == busiest]
-
-
-def _counted(feature: Feature, rows: Rows) -> Indices | slice:
-    chosen = rows.chosen(feature.where) if feature.where else slice(None)
-    if not feature.key or feature.how is not How.TOTAL or (isinstance(chosen, np.ndarray) and not len(chosen)):
-        return chosen
-    numbers, firsts = rows.groups(feature.key)
-    if isinstance(chosen, slice):
-        return firsts
-    # Any row of a key will do, since `value` and `per` follow from the key.
-    is_seen = np.zeros(len(firsts), np.bool_)
-    is_seen[numbers[chosen]] = True
-    return firsts[is_seen]
-
-
-def _amounts(feature: Feature, rows: Rows, chosen: Indices | slice) -> Array | None:
-    return rows[feature.value][chosen].astype(np.float64, copy=False) if feature.value else None
 
 
 def _information(feature: Feature, rows: Rows, chosen: Indices | slice, owners: Indices) -> Array:

@@ -50,6 +50,12 @@ class Windows:
         node = self._places.get(address)
         return self._order[:0] if node is None else self._order[self._bounds[node] : self._bounds[node + 1]]
 
+    def rows_of(self, table: str, nodes: Indices) -> Rows:
+        """Of these nodes alone, on which terms are quickly worked out."""
+        is_wanted = np.zeros(len(self.addresses), np.bool_)
+        is_wanted[nodes] = True
+        return self.rows[table].afresh(np.flatnonzero(is_wanted[self.node].take(self.rows[table].window)))
+
     def peaks(self, values: Array) -> Array:
         """Each node's highest of its windows' values, leaving NaN aside."""
         return np.fmax.reduceat(values[self._order], self._bounds[:-1])
@@ -89,60 +95,72 @@ def _gather(facts: Facts, family: Family) -> Windows | None:
     own = {source.table: found for source in supplied if (found := _own_rows(facts, source))}
     if not own:
         return None
-    tables = list(own.values())
-    codes, times, activity = (np.concatenate([getattr(each, part) for each in tables]) for part in _PARTS)
     # Periods count from the first row, so that the clock's time changes nothing.
-    origin = times.min()
-    busy = np.flatnonzero((np.bincount(codes, activity) >= family.least_activity)[codes])
-    periods = (times[busy] - origin) // PERIOD_US
-    numbers, firsts = number_pairs(codes[busy], periods)
-    kept = np.bincount(numbers, activity[busy]) >= family.least_activity
+    origin = min(each.times.min() for each in own.values())
+    own = _of_busy_nodes(own, family.least_activity)
+    tables = list(own.values())
+    codes, periods = _joined([each.codes for each in tables]), _joined([each.times for each in tables]) - origin
+    periods //= PERIOD_US
+    window, firsts = number_pairs(periods, codes)
+    kept = np.bincount(window, _joined([each.activity for each in tables])) >= family.least_activity
     if not kept.any():
         return None
-    window = np.full(len(codes), -1)
-    window[busy] = np.where(kept, np.cumsum(kept) - 1, -1)[numbers]
-    node, first_windows = number_pairs(None, codes[busy[firsts[kept]]])
-    addresses = pl.concat([each.nodes for each in tables]).gather(busy[firsts[kept]][first_windows])
-    rows = {}
-    for (table, each), part in zip(
-        own.items(), np.split(window, np.cumsum([len(t.codes) for t in tables])[:-1]), strict=True
-    ):
-        if (counted := part >= 0).any():
-            rows[table] = Rows(facts, table, each.places[counted])
-            rows[table].window = part[counted]
-    start = origin + periods[firsts[kept]] * PERIOD_US
-    return Windows(family, addresses.cast(pl.String), node, start, _values(family, supplied, rows, node), rows)
+    window, firsts = np.where(kept, np.cumsum(kept) - 1, -1).take(window), firsts[kept]
+    node, first_windows = number_pairs(None, codes[firsts])
+    start, named = origin + periods[firsts] * PERIOD_US, firsts[first_windows]
+    addresses, rows, end = [], {}, 0
+    for table, each in own.items():
+        begin, end = end, end + len(each.places)
+        places = each.places[named[(named >= begin) & (named < end)] - begin]
+        addresses.append(facts.column(table, each.node_column).gather(places).cast(pl.String))
+        if len(order := order_by_group(window[begin:end])):
+            rows[table] = Rows(facts, table, each.places.take(order), window[begin:end].take(order))
+    del own, tables, each, codes, periods, window, order  # the features need the room
+    return Windows(family, pl.concat(addresses), node, start, _values(family, supplied, rows, node), rows)
 
 
-_PARTS = ("codes", "times", "activity")
+def _joined(parts: list[Array]) -> Array:
+    return np.concatenate(parts) if len(parts) > 1 else parts[0]
 
 
 @dataclass(frozen=True)
 class _OwnRows:
+    node_column: str
     places: Indices
-    nodes: pl.Series
     codes: Indices
     times: Indices
     activity: Array
 
+    def only(self, chosen: Mask) -> "_OwnRows":
+        if chosen.all():
+            return self
+        rows = np.flatnonzero(chosen)
+        return _OwnRows(self.node_column, *(a.take(rows) for a in (self.places, self.codes, self.times, self.activity)))
+
 
 def _own_rows(facts: Facts, source: Source) -> _OwnRows | None:
-    if facts.column(source.table, "ts").is_empty():
+    if not (size := len(facts.column(source.table, "ts"))):
         return None
     rows = Rows(facts, source.table)
     counts = (rows[source.node] != NULL) & (rows["ts"] != NULL)
-    places = np.flatnonzero(counts & rows[source.counts] if source.counts else counts)
-    activity = rows[source.activity][places] if source.activity else np.ones(len(places), np.int8)
-    if not len(places):
-        return None
-    return _OwnRows(places, rows.series(source.node, places), rows[source.node][places], rows["ts"][places], activity)
+    activity = rows[source.activity] if source.activity else np.ones(size, np.int8)
+    every = _OwnRows(source.node, np.arange(size), rows[source.node], rows["ts"], activity)
+    own = every.only(counts & rows[source.counts] if source.counts else counts)
+    return own if len(own.places) else None
+
+
+def _of_busy_nodes(own: dict[str, _OwnRows], least: int) -> dict[str, _OwnRows]:
+    """A crowd of forged sources is dropped here, before it costs more."""
+    count = max(each.codes.max() for each in own.values()) + 1
+    is_busy = np.asarray(sum(np.bincount(each.codes, each.activity, count) for each in own.values()) >= least)
+    return {table: each.only(is_busy.take(each.codes)) for table, each in own.items()}
 
 
 def _values(family: Family, supplied: list[Source], rows: dict[str, Rows], node: Indices) -> Array:
     values = np.full((len(node), len(family.features)), np.nan, np.float32, order="F")
     for source in supplied:
+        own = rows[source.table].afresh() if source.table in rows else None
         for feature in source.features:
             with suppress(NotSuppliedError):
-                found = measure(feature, rows[source.table], node) if source.table in rows else 0
-                values[:, family.names.index(feature.name)] = found
+                values[:, family.names.index(feature.name)] = measure(feature, own, node) if own else 0
     return values

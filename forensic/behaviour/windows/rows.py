@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from datetime import timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ PERIOD = timedelta(minutes=5)
 
 Array = NDArray[Any]
 Mask = NDArray[np.bool_]
+Numbering = tuple[Indices, Indices]
+"""A number for each row, and each number's first row."""
 Term = str | Callable[["Rows"], Array]
 """A value for each row: a column's name, or a function of other terms."""
 
@@ -30,29 +32,33 @@ class NotSuppliedError(LookupError):
 class Rows:
     """Each term is worked out once. Text is read as codes, and a null number or flag as 0."""
 
-    def __init__(self, facts: Facts, table: str, places: Indices | None = None) -> None:
+    def __init__(self, facts: Facts, table: str, places: Indices | None = None, window: Indices | None = None) -> None:
         self.facts, self.table = facts, table
         self.places = places  # in the whole table; None for all of it
-        self.window: Indices = np.empty(0, np.int64)
+        self.window: Indices = np.empty(0, np.int64) if window is None else window  # never decreasing
         self._values: dict[Term, Array] = {}
-        self._chosen: dict[Term, Indices] = {}
-        self._groups: dict[tuple[Term, bool], tuple[Indices, Indices]] = {}
+        self._groups: dict[tuple[Term, bool], Numbering] = {}
 
     def __getitem__(self, term: Term) -> Array:
         if term not in self._values:
-            self._values[term] = self._taken(_as_array(self._whole(term))) if isinstance(term, str) else term(self)
+            self._values[term] = _as_array(self.column(term)) if isinstance(term, str) else term(self)
         return self._values[term]
+
+    def afresh(self, chosen: Indices | slice = slice(None)) -> Rows:
+        """These rows, or some of them, without all that has been worked out."""
+        assert self.places is not None
+        return Rows(self.facts, self.table, self.places[chosen], self.window[chosen])
+
+    def in_window(self, window: int) -> Indices:
+        return np.arange(*np.searchsorted(self.window, [window, window + 1]))
+
+    def column(self, name: str) -> pl.Series:
+        return self._whole(name) if self.places is None else self._whole(name).gather(self._indices)
 
     def series(self, column: str, rows: Indices) -> pl.Series:
         return self._whole(column).gather(rows if self.places is None else self.places[rows])
 
-    def chosen(self, where: Term) -> Indices:
-        if where not in self._chosen:
-            self._chosen[where] = np.flatnonzero(self[where])
-        return self._chosen[where]
-
-    def groups(self, key: Term, by_window: bool = True) -> tuple[Indices, Indices]:
-        """A number for each row's key, and each number's first row."""
+    def groups(self, key: Term, by_window: bool = True) -> Numbering:
         if (key, by_window) not in self._groups:
             keys = self[key].astype(np.int64, copy=False)
             self._groups[key, by_window] = number_pairs(self.window if by_window else None, keys)
@@ -78,8 +84,9 @@ class Rows:
             raise NotSuppliedError(column)
         return self.facts.column(self.table, column)
 
-    def _taken(self, values: Array) -> Array:
-        return values if self.places is None else values[self.places]
+    @cached_property
+    def _indices(self) -> pl.Series:
+        return pl.Series(self.places).cast(pl.get_index_type())
 
 
 def paired(high: Array, low: Array) -> Indices:

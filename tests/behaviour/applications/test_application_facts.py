@@ -36,12 +36,12 @@ def rows(tmp_path):
     ],
 )
 def test_registered_domains(name, domain, length):
-    shapes = shapes_of([name])
+    shapes = shapes_of(pl.Series([name])).to_dict(as_series=False)
     assert (shapes["domain"], shapes["length"]) == ([domain], [length])
 
 
 def test_words_are_less_random_than_noise():
-    words, noise = shapes_of(["weatherstation.com", "xkqzjvwpfhgd.com"])["domain_randomness"]
+    words, noise = shapes_of(pl.Series(["weatherstation.com", "xkqzjvwpfhgd.com"]))["domain_randomness"]
     assert words < 0.1 < 0.8 < noise
 
 
