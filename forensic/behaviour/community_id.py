@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from forensic.behaviour.derivation import DerivedColumn
-from forensic.tables.address_numbers import pack_addresses
+from forensic.tables.address_numbers import packed_addresses
 from forensic.tables.columns import Column, Kind
 
 if TYPE_CHECKING:
@@ -33,11 +33,11 @@ def _community_ids(conn: pl.DataFrame, facts: Facts) -> pl.Series:
     from forensic.behaviour.community_hash import ID_SIZE, hash_flows
 
     addresses = pl.concat([conn["id.orig_h"].unique(), conn["id.resp_h"].unique()]).unique().drop_nulls()
-    packed = pack_addresses(addresses.cast(pl.String).to_list())
-    addresses = addresses.filter(pl.Series([address is not None for address in packed], dtype=pl.Boolean))
+    packed, are_addresses = packed_addresses(addresses)
+    addresses = addresses.filter(are_addresses)
     ip_proto = facts.column("conn", "ip_proto") if facts.has("conn", "ip_proto") else pl.lit(None, pl.Int32)
     flows = _as_hashed(conn.with_columns(ip_proto=ip_proto), addresses)
-    ids = hash_flows(b"".join(filter(None, packed)) or bytes(16), *(each.fill_null(0).to_numpy() for each in flows))
+    ids = hash_flows(packed[are_addresses].tobytes() or bytes(16), *(each.fill_null(0).to_numpy() for each in flows))
     texts = pa.Array.from_buffers(pa.binary(ID_SIZE), conn.height, [None, pa.py_buffer(ids)])
     is_known = flows.select(pl.all_horizontal(pl.all().is_not_null())).to_series()
     return pl.select(pl.when(is_known).then(pl.Series(texts).cast(pl.String))).to_series()

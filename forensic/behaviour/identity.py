@@ -3,10 +3,16 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+import numpy as np
 import polars as pl
 
 from forensic.behaviour.facts import Facts
+from forensic.behaviour.groups import amounts
 from forensic.behaviour.mesh import same_nodes
+from forensic.behaviour.tabulation import is_one_of
+from forensic.tables.codes import codes_of
+from forensic.tables.grouping import number_pairs, order_by_group
+from forensic.tables.texts import holds_for
 
 # More ways to prove that two addresses are one machine. Each gives a frame of two text columns.
 OTHER_PROOFS: tuple[Callable[[Facts], pl.DataFrame], ...] = (same_nodes,)
@@ -49,17 +55,20 @@ def _owned_addresses(facts: Facts) -> pl.DataFrame:
     sightings = list(_sightings(facts))
     if not sightings:
         return pl.DataFrame()
-    text = pl.col("ip").cast(pl.String)
+    seen = pl.concat(sightings).drop_nulls(["mac", "ip"]).collect(engine="in-memory")
+    if seen.is_empty():
+        return pl.DataFrame()
     seen = (
-        pl.concat(sightings)
-        .drop_nulls(["mac", "ip"])
+        _without_crowds(seen)
+        .lazy()
         .group_by("mac", "ip")
         .agg(*((pl.col("sign") == index).any().alias(sign) for index, sign in enumerate(_SIGNS)), pl.col("vlan").min())
-        .filter(~text.is_in(_NO_ADDRESS))
-        .with_columns(ipv6=text.str.contains(":", literal=True), on_link=text.str.contains(r"^(fe80:|169\.254\.)"))
-        .with_columns(used=pl.col("direct") | pl.col("leased") | pl.col("on_link"))
-        .collect()
+        .filter(~is_one_of("ip", _NO_ADDRESS))
+        .collect(engine="in-memory")
     )
+    text = seen["ip"].cast(pl.String)
+    on_link = _is_on_link(text)
+    seen = seen.with_columns(ipv6=_is_ipv6(text), on_link=on_link, used=seen["direct"] | seen["leased"] | on_link)
     used, claimed = pl.col("used"), pl.col("asked") | pl.col("answered")
     # What another link address has used as its own is not this one's, whatever ARP says.
     seen = seen.filter(used | ~used.any().over("ip"))
@@ -100,3 +109,31 @@ def _sightings(facts: Facts) -> Iterable[pl.LazyFrame]:
     asked = pl.col("operation") == "request"
     yield from sighted("arp", "sender_mac", "sender_ip", "operation", either(asked, "asked", "answered"))
     yield from sighted("dhcp", "mac", "assigned_addr", "assigned_addr", pl.lit(_SIGNS.index("leased")))
+
+
+def _without_crowds(seen: pl.DataFrame) -> pl.DataFrame:
+    """Of the addresses that one link address merely sends from, a few more than it could own say as much as all."""
+    mac, ip = (seen[name].to_physical().to_numpy() for name in ("mac", "ip"))
+    last_row = np.zeros(ip.max() + 1, np.uint32)
+    last_row[ip] = every = np.arange(len(ip), dtype=np.uint32)
+    is_last = last_row[ip] == every
+    is_kept = np.zeros(len(last_row), np.bool_)
+    is_kept[ip[(mac[last_row[ip]] != mac) | (seen["sign"] > _SIGNS.index("routed")).to_numpy()]] = True
+    others = seen.filter(is_last & ~is_kept[ip])
+    kind = amounts(others["vlan"]).astype(np.int64) << 3
+    kind += others["sign"].to_numpy() + np.uint8(2) * holds_for(others["ip"], _is_ipv6)
+    kind += np.uint8(4) * holds_for(others["ip"], _is_on_link)
+    crowd, _ = number_pairs(codes_of(others["mac"]), kind)
+    sizes, order = np.bincount(crowd), order_by_group(crowd)
+    starts, ips = sizes.cumsum() - sizes, others["ip"].to_physical().to_numpy()
+    for place in range(_MOST_IPV6_ADDRESSES + 2):
+        is_kept[ips[order[starts[sizes > place] + place]]] = True
+    return seen.filter(is_kept[ip])
+
+
+def _is_ipv6(addresses: pl.Series) -> pl.Series:
+    return addresses.str.contains(":", literal=True)
+
+
+def _is_on_link(addresses: pl.Series) -> pl.Series:
+    return addresses.str.starts_with("fe80:") | addresses.str.starts_with("169.254.")

@@ -12,6 +12,7 @@ from forensic.behaviour.derivation import DerivedTable
 from forensic.tables.columns import Column, Kind, Table
 from forensic.tables.frames import DTYPES, schema_of
 from forensic.tables.schemas import TABLES
+from forensic.tables.schemas.common import TS
 
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
@@ -21,6 +22,7 @@ EVERY_STATION = "ff:ff:ff:ff:ff:ff"
 GROUP_ADDRESS = r"^(22[4-9]\.|23\d\.|ff..:)|\.255$"  # multicast, or most likely broadcast
 UNICAST_MAC = "^.[02468ace]"
 END = Column("end", Kind.TIME, "When it ended")
+SPAN = (TS, END, TABLES["conn"].by_name["first_frame"], TABLES["conn"].by_name["last_frame"])
 _FEW_LABELS = 200
 
 

@@ -198,7 +198,7 @@ class Rows:
         return self._cells + cython.cast(Int, self._names.index(name.encode()))
 
     def put(self, row: Int, values: dict) -> None:  # type: ignore[type-arg]
-        """Fill cells from Python: numbers, text as str or bytes, addresses as bytes, lists of text, or None to leave be."""
+        """From Python: numbers, text as str or bytes, addresses as bytes, lists of text, or None to leave a cell be."""
         for name, value in values.items():
             if value is None:
                 continue

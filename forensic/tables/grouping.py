@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 Indices = NDArray[np.int64]
 
-_FEWEST_SLOTS = cython.declare(Number, 2048)  # the table starts small, so that it stays in the processor's cache
+_FEWEST_SLOTS = cython.declare(Number, 4096)  # the table starts small, so that it stays in the processor's cache
 _CACHED_SLOTS = cython.declare(Number, 1 << 15)
 _AHEAD = cython.declare(Number, 16)
 # Random in each run, so that no input can choose keys that collide. No result depends on it.
@@ -65,10 +65,10 @@ def _number(
         if row and key[row] == key[row - 1] and group[row] == group[row - 1]:
             number[row] = number[row - 1]
             continue
-        if in_order and 8 * table.used > _FEWEST_SLOTS and group[row] != group[row - 1]:
+        if in_order and 16 * table.used > _FEWEST_SLOTS and group[row] != group[row - 1]:
             free(table.slots)  # none of those can come again
             table = Slots(cython.NULL, -1, 0)
-        if 2 * table.used > table.mask and not _grow(cython.address(table)):
+        if 4 * table.used > (3 if table.mask > _CACHED_SLOTS else 1) * table.mask and not _grow(cython.address(table)):
             return -1
         if table.mask > _CACHED_SLOTS and row + _AHEAD < size:
             prefetch(table.slots + (_tag(group[row + _AHEAD], key[row + _AHEAD]) & table.mask))

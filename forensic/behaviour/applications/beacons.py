@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from forensic.behaviour.applications.channels import CHANNEL, Columns
-from forensic.behaviour.applications.groups import Groups, Reals, amounts, flags, frame_of
 from forensic.behaviour.applications.membership import NUMBER, by_channel
+from forensic.behaviour.groups import Groups, Reals, amounts, flags, frame_of
 from forensic.behaviour.tabulation import is_filled, padded, tabulated
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Table
@@ -68,7 +68,7 @@ def _calls(facts: Facts, kind: str, place: int) -> tuple[Indices, Indices, Reals
         calls = calls.only(flags(facts.column(table, "is_orig")))
     enough = calls.sizes()[calls.number] >= _FEWEST_BEATS
     rows, series = calls.rows[enough], calls.number[enough] * len(_KINDS) + place
-    return (series, codes_of(facts.column(table, "ts"))[rows], sizes[rows]) if len(rows) else None
+    return (series, codes_of(facts.column(table, "ts"))[rows], sizes[rows].astype(np.float64)) if len(rows) else None
 
 
 def _rhythms(series: Indices, times: Indices, sizes: Reals) -> Columns | None:

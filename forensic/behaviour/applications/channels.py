@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from forensic.behaviour.applications.groups import (
+from forensic.behaviour.applications.membership import ENDS, NUMBER, by_channel
+from forensic.behaviour.applications.ports import is_usual
+from forensic.behaviour.applications.requests import is_address
+from forensic.behaviour.groups import (
     Flags,
     Groups,
     amounts,
@@ -19,9 +22,6 @@ from forensic.behaviour.applications.groups import (
     share,
     taken,
 )
-from forensic.behaviour.applications.membership import ENDS, NUMBER, by_channel
-from forensic.behaviour.applications.ports import is_usual
-from forensic.behaviour.applications.requests import is_address
 from forensic.behaviour.tabulation import ORIG_PORT, RESP, is_filled, padded, tabulated
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Table
@@ -88,14 +88,14 @@ CHANNEL = Table(
 
 def _channels(facts: Facts) -> pl.DataFrame | None:
     every = by_channel(facts, "conn")
-    carried = every.sum(amounts(facts.column("conn", "orig_bytes")) + amounts(facts.column("conn", "resp_bytes"))) > 0
+    carried = every.sum(talks := _carries_data(facts)) > 0
     kept = carried | (every.sizes() >= _FEWEST_ATTEMPTS)
     if not kept.any():
         return None
     firsts = every.firsts()
     standing = {name: values[kept] for name, values in _standing(facts, firsts, carried).items()}
     ends = facts.frame("conn", [*ENDS, "proto", NUMBER.name])[firsts[kept]]
-    columns = {**ends.to_dict(), **standing, **_totals(facts, every.among(kept))}
+    columns = {**ends.to_dict(), **standing, **_totals(facts, every.among(kept), talks)}
     columns |= _turns(facts, kept) | _tls(facts, kept) | _web(facts, kept)
     names = [columns.pop(name) for name in ("tls_name", "http_name") if name in columns] + _dns_name(facts, ends)
     if names:
@@ -103,13 +103,15 @@ def _channels(facts: Facts) -> pl.DataFrame | None:
     return frame_of(CHANNEL, columns)
 
 
+def _carries_data(facts: Facts) -> Flags:
+    return flags((facts.column("conn", "orig_bytes") > 0) | (facts.column("conn", "resp_bytes") > 0))
+
+
 def _standing(facts: Facts, firsts: Indices, carried: Flags) -> Columns:
     """How each channel's ends stand among all the others. `firsts` has a row of `conn` for each channel."""
-    client, server, port = (codes_of(facts.column("conn", name))[firsts] for name in ENDS)
+    client, server, port = (codes_of(facts.column("conn", name).gather(firsts)) for name in ENDS)
     channels = np.arange(len(firsts))
-    pairs, clients, servers = (
-        Groups.by(channels, *keys) for keys in ((client, server), (None, client), (None, server))
-    )
+    pairs, clients, servers = (Groups.by(None, *keys) for keys in ((client, server), (None, client), (None, server)))
     is_new_pair = pairs.firsts()[pairs.number] == channels
     peers_of_client, peers_of_server = (side.sum(is_new_pair)[side.number] for side in (clients, servers))
     local_orig, local_resp = (flags(facts.column("conn", name))[firsts] for name in ("local_orig", "local_resp"))
@@ -124,7 +126,7 @@ def _standing(facts: Facts, firsts: Indices, carried: Flags) -> Columns:
     }
 
 
-def _totals(facts: Facts, channels: Groups) -> Columns:
+def _totals(facts: Facts, channels: Groups, talks: Flags) -> Columns:
     counted = ("orig_bytes", "resp_bytes", "orig_pkts", "resp_pkts")
     flows = padded(
         facts, "conn", "ts", *counted, "service", "history", "conn_state", "duration", "first_frame", "last_frame"
@@ -133,9 +135,9 @@ def _totals(facts: Facts, channels: Groups) -> Columns:
     failed, midway = (flags(flows["conn_state"].is_in(states)) for states in (_NEVER_OPENED, _JOINED_MIDWAY))
     times = flows["ts"].to_physical().to_numpy()
     start, end, connections = channels.least(times), channels.greatest(times), channels.sizes()
-    orig_bytes, resp_bytes, packets = channels.sum(sent), channels.sum(received), channels.sum(out + back)
+    orig_bytes, resp_bytes, packets = channels.sum(sent), channels.sum(received), channels.sum(out) + channels.sum(back)
     payload, mean, failures = orig_bytes + resp_bytes, orig_bytes / connections, channels.sum(failed)
-    service, talking = channels.first(flows["service"]), channels.only(sent + received > 0)
+    service, talking = channels.first(flows["service"]), channels.only(talks)
     unrecognised = flags(service.is_null()) & (talking.sum(~failed & ~midway) > 0)
     return {
         "ts": start,
@@ -152,7 +154,7 @@ def _totals(facts: Facts, channels: Groups) -> Columns:
         "orig_bytes": orig_bytes,
         "resp_bytes": resp_bytes,
         "upload_share": share(orig_bytes, payload),
-        "size_spread": share(np.sqrt(np.maximum(channels.mean(sent**2) - mean**2, 0)), mean),
+        "size_spread": share(np.sqrt(np.maximum(channels.mean(np.square(sent, dtype=np.float64)) - mean**2, 0)), mean),
         "packets": packets,
         "bytes_per_packet": share(payload, packets),
         "server_first": once_each(talking.first(flows["history"]), _server_spoke_first),

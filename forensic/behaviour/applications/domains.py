@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from forensic.behaviour.applications.groups import Flags, Groups, flags, frame_of, places_in
 from forensic.behaviour.applications.name_shapes import NO_DOMAIN, shapes_of
+from forensic.behaviour.groups import Flags, Groups, flags, frame_of, places_in
 from forensic.behaviour.tabulation import ORIG, PORT, RESP, is_filled, padded, tabulated
 from forensic.tables.codes import NULL, codes_of
 from forensic.tables.columns import Column, Kind, Table

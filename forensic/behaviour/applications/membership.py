@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from forensic.behaviour.applications.groups import Flags, Groups, flags, places_in
 from forensic.behaviour.derivation import DerivedColumn
+from forensic.behaviour.groups import Flags, Groups, flags, places_in
 from forensic.behaviour.tabulation import ORIG, ORIG_PORT, PORT, RESP, padded
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind
-from forensic.tables.grouping import Indices
+from forensic.tables.grouping import Indices, number_pairs
 
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
@@ -31,13 +31,16 @@ def by_channel(facts: Facts, table: str, kept: Flags | None = None) -> Groups:
 
 
 def _keys(frame: pl.DataFrame) -> tuple[Indices, Indices]:
-    return (codes_of(frame[ORIG]) << 32) + codes_of(frame[RESP]), codes_of(frame[PORT])
+    hosts = codes_of(frame[ORIG]) << 32
+    hosts += codes_of(frame[RESP])
+    return hosts, codes_of(frame[PORT])
 
 
-def _of_connections(flows: pl.DataFrame, _: Facts) -> pl.Series:
-    channels = Groups.by(np.flatnonzero(flags(flows["proto"] == "tcp")), *_keys(flows))
+def _of_connections(flows: pl.DataFrame, _facts: Facts) -> pl.Series:
+    is_tcp = flows["proto"] == "tcp"
+    channels, _ = number_pairs(*_keys(flows.select(ENDS).filter(is_tcp)))
     number = np.full(flows.height, -1)
-    number[channels.rows] = channels.number
+    number[flags(is_tcp)] = channels
     return pl.Series(number)
 
 

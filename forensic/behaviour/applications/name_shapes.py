@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 from cython.cimports.libc.string import memcmp
 
+from forensic.tables.texts import bytes_of
+
 NO_DOMAIN = "(no real domain)"
 
 # Under a country's code, these are registries and not names. The full list is at https://publicsuffix.org/.
@@ -28,7 +30,7 @@ for _entry in _FOLLOWERS.split():
 def shapes_of(names: pl.Series) -> pl.DataFrame:
     """For each name: its domain in lower case, the length of what stands before that, and the randomness of both."""
     names = names.str.to_lowercase()
-    joined, sizes = _bytes_of(names)
+    joined, sizes = bytes_of(names)
     text: cython.p_const_uchar = joined
     size: cython.const[cython.uint][:] = sizes
     counts, shares = np.zeros((2, len(names)), np.int64), np.zeros((2, len(names)))
@@ -54,7 +56,7 @@ def shapes_of(names: pl.Series) -> pl.DataFrame:
 
 def last_labels(names: pl.Series) -> pl.Series:
     """The last two."""
-    joined, sizes = _bytes_of(names)
+    joined, sizes = bytes_of(names)
     text: cython.p_const_uchar = joined
     size: cython.const[cython.uint][:] = sizes
     starts = np.zeros(len(names), np.int64)
@@ -65,10 +67,6 @@ def last_labels(names: pl.Series) -> pl.Series:
             start[row] = _characters(text, _dot_before(text, _dot_before(text, size[row])) + 1)
             text += size[row]
     return _endings(names, pl.Series(starts))
-
-
-def _bytes_of(names: pl.Series) -> tuple[bytes, object]:
-    return names.str.join("").cast(pl.Binary).item(), names.str.len_bytes().fill_null(0).to_numpy()
 
 
 def _endings(names: pl.Series, starts: pl.Series) -> pl.Series:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from forensic.behaviour.applications.groups import once_each
 from forensic.behaviour.derivation import DerivedColumn
+from forensic.behaviour.groups import once_each
 from forensic.behaviour.tabulation import padded
 from forensic.behaviour.web_fields import decoded
 from forensic.tables.codes import codes_of
@@ -51,7 +51,7 @@ def _opaque_body(frame: pl.DataFrame, _: Facts) -> pl.Series:
 
 def _decoded_headers(_: pl.DataFrame, facts: Facts) -> pl.Series:
     headers = padded(facts, "http", *_HEADERS)
-    number, firsts = number_pairs(None, codes_of(headers.hash_rows().reinterpret(signed=True)))
+    number, firsts = number_pairs(None, codes_of(headers.hash_rows()))
     lines = headers[firsts].select(pl.concat_str(_HEADERS, separator="\n", ignore_nulls=True))
     return decoded(lines.to_series()).gather(number)
 

@@ -9,11 +9,12 @@ from forensic.behaviour.network import (
     neighbours,
     plant,
     probes,
+    station_bursts,
 )
 
 COLUMNS = attempts.COLUMNS
 TABLES = tuple(
     table
-    for module in (probes, logins, barrages, neighbours, name_answers, configuration, plant)
+    for module in (probes, logins, barrages, station_bursts, neighbours, name_answers, configuration, plant)
     for table in module.TABLES
 )

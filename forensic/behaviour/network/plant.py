@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 import polars as pl
 
+from forensic.behaviour.groups import Flags, Groups, flags
 from forensic.behaviour.tabulation import (
     ORIG,
     PORT,
@@ -14,11 +16,13 @@ from forensic.behaviour.tabulation import (
     borrowed,
     is_filled,
     label_of,
+    packed,
     padded,
-    seconds_between,
     tabulated,
 )
+from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Table
+from forensic.tables.grouping import Indices, number_pairs, order_by_group
 
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
@@ -34,34 +38,41 @@ _FIRST_TELLING_ID = 32  # every client counts through the ids below this
 _KEPT = ("ts", "frame", ORIG, RESP, PORT, "unit", "func", "func_code", "address", "exception", "replied", "malformed")
 _LINK_COLUMNS = ("ts", "duration", "first_frame", "last_frame", ORIG, RESP, PORT, "proto", "orig_bytes", "resp_bytes")
 
-_TS, _WRITE = pl.col("ts"), pl.col("writes")
-
 
 def _servers(facts: Facts) -> pl.Series:
     modbus = padded(facts, "modbus", ORIG, RESP, "replied")
-    return modbus.filter(pl.col("replied"), pl.col(ORIG) != pl.col(RESP))[RESP].unique()
+    return modbus[RESP].filter(modbus["replied"] & (modbus[ORIG] != modbus[RESP])).unique()
 
 
-def _roles(requests: pl.DataFrame) -> pl.DataFrame:
+def _habits(requests: pl.DataFrame, clients: Groups, again: Flags) -> pl.DataFrame:
+    writes, times = flags(requests["writes"]), codes_of(requests["ts"])
+    polls = again & ~writes & flags(requests["func_code"] <= _LAST_READ)
+    order = order_by_group(clients.number)
+    in_order = Groups(clients.rows, clients.number.take(order), clients.count)
+    pauses = np.diff(times.take(order), prepend=0)
+    pauses[in_order.firsts()] = 0
+    habits = {
+        "first": clients.least(times) / 1e6,
+        "last": clients.greatest(times) / 1e6,
+        "pause": in_order.greatest(pauses) / 1e6,
+        "repeats": clients.sum(polls | (again & writes)),
+        "polls": clients.sum(polls),
+        "requests": clients.sizes(),
+    }
+    return pl.DataFrame(habits)
+
+
+def _roles(clients: pl.DataFrame) -> pl.DataFrame:
     """A master repeats its reads or writes, and was at work from the start, give or take its own pauses."""
-    again = pl.col("again") & (_WRITE | (pl.col("func_code") <= _LAST_READ))
-    clients = requests.group_by(ORIG).agg(
-        first=_TS.min(),
-        last=_TS.max(),
-        pause=seconds_between(_TS.shift(), _TS).max().fill_null(0),
-        repeats=again.sum(),
-        polls=(again & ~_WRITE).sum(),
-        requests=pl.len(),
-    )
     first, repeats = pl.col("first"), pl.col("repeats")
-    watched = seconds_between(first.min(), pl.col("last").max())
+    watched = pl.col("last").max() - first.min()
     grace = pl.max_horizontal(_GRACE_SECONDS, _GRACE_SHARE * watched, 1.2 * pl.col("pause"))
-    is_early = seconds_between(first.min(), first) <= grace
-    lasts = seconds_between(first, pl.col("last")) >= _GRACE_SHARE * watched
+    is_early = first - first.min() <= grace
+    lasts = pl.col("last") - first >= _GRACE_SHARE * watched
     is_master = is_early & lasts & (repeats >= _FEWEST_REPEATS) & (3 * repeats >= pl.col("requests"))
     keeps_polling = (pl.col("polls") >= _FEWEST_POLLS) & (2 * pl.col("polls") >= pl.col("requests"))
     roles = {"master": is_master, "unknown": ~is_master.any(), "latecomer": keeps_polling, "visitor": ~is_master}
-    return clients.select(ORIG, role=label_of(roles), repeat_share=repeats / pl.col("requests"))
+    return clients.select(role=label_of(roles), repeat_share=repeats / pl.col("requests"))
 
 
 def _requests(facts: Facts) -> pl.DataFrame | None:
@@ -71,42 +82,42 @@ def _requests(facts: Facts) -> pl.DataFrame | None:
     requests = requests.filter(pl.col("asked").ne_missing(False))
     if requests.is_empty():
         return None
-    requests = (
-        requests.lazy()
-        .sort("ts", maintain_order=True)
-        .with_columns(
-            writes=pl.col("func_code").is_in(_WRITES).fill_null(False),
-            what=pl.struct(RESP, "unit", "func_code", "address").hash(),
-            slot=_TS.to_physical() // (_PERIOD * 10**6),
-        )
-        .with_columns(
-            again=~pl.struct(ORIG, "what").is_first_distinct(),
-            times=pl.len().over(ORIG, "what"),
-            pace=pl.len().over(ORIG, RESP, "slot"),
-            copied_from=pl.col(ORIG).first().over("what", "tid"),
-        )
-        .collect(engine="in-memory")
+    if not requests["ts"].is_sorted():
+        requests = requests.sort("ts", maintain_order=True)
+    requests = requests.with_columns(writes=pl.col("func_code").is_in(_WRITES).fill_null(False))
+    client, what = codes_of(requests[ORIG]), codes_of(requests[RESP, "unit", "func_code", "address"].hash_rows())
+    clients = Groups.by(None, None, client)
+    repeat, firsts = number_pairs(client, what)
+    again = np.ones(requests.height, np.bool_)
+    again[firsts] = False
+    return requests.hstack(_roles(_habits(requests, clients, again))[clients.number]).with_columns(
+        **_paces(requests),
+        times=pl.Series(np.bincount(repeat).take(repeat)),
+        copied_from=_originals(requests, what) if clients.count > 1 else None,
+        from_server=among(ORIG, _servers(facts)),
+        inbound=pl.col("local_resp") & ~pl.col("local_orig"),
     )
-    periods = requests.unique([ORIG, RESP, "slot"])
-    usual = periods.group_by(ORIG, RESP).agg(usual_pace=pl.col("pace").quantile(0.25, "higher"))
-    is_copy = (pl.col("copied_from") != pl.col(ORIG)) & (pl.col("tid") >= _FIRST_TELLING_ID)
-    return (
-        requests.join(_roles(requests), ORIG, maintain_order="left")
-        .join(usual, [ORIG, RESP], maintain_order="left")
-        .with_columns(
-            surge=pl.col("pace") / pl.col("usual_pace"),
-            copied_from=pl.when(is_copy).then("copied_from"),
-            from_server=among(ORIG, _servers(facts)),
-            inbound=pl.col("local_resp") & ~pl.col("local_orig"),
-        )
-    )
+
+
+def _paces(requests: pl.DataFrame) -> dict[str, pl.Series]:
+    link = codes_of(requests.select(packed(ORIG, RESP)).to_series())
+    period, firsts = number_pairs(codes_of(requests["ts"]) // (_PERIOD * 10**6), link)
+    pace = pl.col("pace")
+    periods = pl.DataFrame({"link": link[firsts], "pace": np.bincount(period)})
+    return periods.select(pace, surge=pace / pace.quantile(0.25, "higher").over("link"))[period].to_dict()
+
+
+def _originals(requests: pl.DataFrame, what: Indices) -> pl.Expr:
+    copy, firsts = number_pairs(what, codes_of(requests["tid"]))
+    original = requests[ORIG].gather(firsts.take(copy))
+    return pl.when((original != requests[ORIG]) & (requests["tid"] >= _FIRST_TELLING_ID)).then(original)
 
 
 def _device_links(facts: Facts) -> pl.DataFrame | None:
     if not is_filled(facts, "modbus"):
         return None
     requests = facts.frame("modbus_request", [ORIG, "role"])
-    servers, masters = _servers(facts), requests.filter(pl.col("role") == "master")[ORIG].unique()
+    servers, masters = _servers(facts), requests[ORIG].filter(requests["role"] == "master").unique()
     devices = servers.filter(~servers.is_in(masters.implode()))
     if len(devices) < 2:
         return None

@@ -1,22 +1,20 @@
-"""Finds the few groups that are worth a closer look, several times faster than grouping every row would.
-
-Keys are hashed, so a small group may get through with a large one. A large one always does.
-"""
+"""Finds the few groups that are worth a closer look, several times faster than a query on every row would."""
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from forensic.tables.codes import codes_of
+from forensic.tables.grouping import number_pairs
+
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _MEMBER_BITS = np.uint64(24)
 
 
-def heavy(keys: pl.Series, least: float, weights: pl.Series | None = None) -> pl.Series:
-    """For each row, whether the rows with its key number, or weigh, at least so much."""
-    bits = len(keys).bit_length() + 1
-    slots = (_hashes(keys) >> np.uint64(64 - bits)).view(np.int64)
-    totals = np.bincount(slots, None if weights is None else weights.fill_null(0).to_numpy())
-    return pl.Series(totals[slots] >= least)
+def heavy(keys: pl.Series, least: int) -> pl.Series:
+    """For each row, whether so many rows have its key."""
+    numbers, _ = number_pairs(None, codes_of(keys))
+    return pl.Series((np.bincount(numbers) >= least).take(numbers))
 
 
 def varied(keys: pl.Series, members: pl.Series, least: int) -> pl.Series:

@@ -1,6 +1,7 @@
 from random import Random
 from statistics import median, quantiles
 
+import polars as pl
 import pytest
 
 from forensic.behaviour.applications.name_shapes import NO_DOMAIN, shapes_of

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from forensic.behaviour.reducing import reduced
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Table
 from forensic.tables.grouping import Indices, number_pairs
@@ -27,35 +28,43 @@ class Groups:
     count: int
 
     @staticmethod
-    def by(rows: Indices, one: Indices | None, other: Indices) -> Groups:
-        number, firsts = number_pairs(None if one is None else one[rows], other[rows])
+    def by(rows: Indices | None, one: Indices | None, other: Indices) -> Groups:
+        """`rows` are in order; None is all of them."""
+        if rows is None:
+            rows = np.arange(len(other))
+        elif len(rows) < len(other):
+            one, other = None if one is None else one.take(rows), other.take(rows)
+        number, firsts = number_pairs(one, other)
         return Groups(rows, number, len(firsts))
 
     def only(self, chosen: Flags) -> Groups:
-        kept = chosen[self.rows]
-        return Groups(self.rows[kept], self.number[kept], self.count)
+        return self._kept(chosen.take(self.rows))
 
     def among(self, chosen: Flags) -> Groups:
         """Only these groups, numbered afresh."""
-        kept = chosen[self.number]
-        return Groups(self.rows[kept], (np.cumsum(chosen) - 1)[self.number[kept]], int(chosen.sum()))
+        if chosen.all():
+            return self
+        kept = self._kept(chosen.take(self.number))
+        return Groups(kept.rows, (np.cumsum(chosen) - 1).take(kept.number), int(chosen.sum()))
+
+    def _kept(self, kept: Flags) -> Groups:
+        places = np.flatnonzero(kept)
+        return Groups(self.rows.take(places), self.number.take(places), self.count)
 
     def sizes(self) -> Indices:
         return np.bincount(self.number, minlength=self.count)
 
     def sum(self, values: NDArray[Any]) -> Reals:
-        return np.bincount(self.number, values[self.rows], self.count).astype(np.float64, copy=False)
+        return reduced("sum", values, self.rows, self.number, self.count)
 
     def mean(self, values: NDArray[Any]) -> Reals:
         return share(self.sum(values), self.sizes())
 
     def greatest(self, values: NDArray[Any]) -> Reals:
-        found = np.full(self.count, np.nan)
-        np.fmax.at(found, self.number, values[self.rows].astype(np.float64))
-        return found
+        return reduced("greatest", values, self.rows, self.number, self.count)
 
     def least(self, values: NDArray[Any]) -> Reals:
-        return -self.greatest(-values)
+        return reduced("least", values, self.rows, self.number, self.count)
 
     def firsts(self) -> Indices:
         """Each group's first row, or -1."""
@@ -76,8 +85,8 @@ def flags(values: pl.Series) -> Flags:
     return (values.fill_null(False) if values.null_count() else values).to_numpy()
 
 
-def amounts(values: pl.Series) -> Reals:
-    return (values.fill_null(0) if values.null_count() else values).to_numpy().astype(np.float64)
+def amounts(values: pl.Series) -> NDArray[Any]:
+    return (values.fill_null(0) if values.null_count() else values).to_numpy()
 
 
 def taken(values: pl.Series, rows: Indices) -> pl.Series:
