@@ -12,7 +12,8 @@ cdef enum:
 
 ctypedef struct Span:
     Int start
-    Int size
+    int size
+    int spare  # bytes after it that are kept for it
 
 ctypedef struct RecentLabel:
     Int word

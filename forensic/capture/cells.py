@@ -1,14 +1,14 @@
 """How one column of `Rows` keeps its labels, texts and lists."""
 
 import cython
-from cython.cimports.forensic.capture.cells import ITEM_SEPARATOR, RECENT_LABELS, Cells, Span, fill, span_at
+from cython.cimports.forensic.capture.cells import ITEM_SEPARATOR, RECENT_LABELS, Cells, fill, span_at
 from cython.cimports.forensic.capture.keys import number_of, release_index, stirred
 from cython.cimports.forensic.capture.memory import append_byte, append_int, extend, release
 from cython.cimports.forensic.capture.pages import unmap
 from cython.cimports.forensic.capture.spelling import spell_text
 from cython.cimports.forensic.capture.wire import Int, Octets, word_at
 from cython.cimports.libc.stdlib import free
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcpy, memmove
 
 
 def label_number(cells: cython.pointer[Cells], raw: Octets) -> Int:
@@ -23,32 +23,41 @@ def label_number(cells: cython.pointer[Cells], raw: Octets) -> Int:
 
 
 def continue_text(cells: cython.pointer[Cells], row: Int, new_item: cython.bint, raw: Octets) -> cython.void:
-    span = _reopen(cells, row)
+    mark = cells.text.size
     if new_item:
         append_byte(cython.address(cells.text), ITEM_SEPARATOR)
     spell_text(cython.address(cells.text), raw)
-    span.size = cells.text.size - span.start
+    _join(cells, row, mark)
 
 
 def continue_numbers(cells: cython.pointer[Cells], row: Int, value: Int) -> cython.void:
-    span = _reopen(cells, row)
+    mark = cells.text.size
     append_int(cython.address(cells.text), value)
-    span.size = cells.text.size - span.start
+    _join(cells, row, mark)
 
 
 @cython.cfunc
 @cython.nogil
 @cython.inline
-def _reopen(cells: cython.pointer[Cells], row: Int) -> cython.pointer[Span]:
+def _join(cells: cython.pointer[Cells], row: Int, mark: Int) -> cython.void:
+    """Give the row what has been written since the mark."""
     text, span = cython.address(cells.text), span_at(cells, row)
-    if span.start + span.size != text.size:
-        # Another row has been written since, so this one moves to the end.
-        moved = extend(text, span.size)
-        if span.size:
-            memcpy(moved, text.data + span.start, span.size)
-        span.start = text.size - span.size
+    added: Int = text.size - mark
+    if not span.size:
+        span.start, span.spare = mark, 0
+    elif span.start + span.size != mark and added <= span.spare:
+        memcpy(text.data + span.start + span.size, text.data + mark, added)
+        span.spare -= added
+        text.size = mark
+    elif span.start + span.size != mark:
+        # Another row has been written since, so this one moves, with room to spare: two may go on taking turns.
+        span.spare = span.size + added
+        extend(text, span.size + span.spare)
+        memmove(text.data + mark + span.size, text.data + mark, added)
+        memcpy(text.data + mark, text.data + span.start, span.size)
+        span.start = mark
+    span.size += added
     fill(cells, row)
-    return span
 
 
 def release_cells(cells: cython.pointer[Cells]) -> cython.void:

@@ -65,3 +65,17 @@ def test_one_address_on_two_vlans_joins_neither_mac(tmp_path):
     capture.vlan = 2
     capture.udp(Host(CLIENT.ip, FORGER.mac), GATEWAY, 9)
     assert machines(tmp_path, capture).of(CLIENT.ip) == (CLIENT.ip,)
+
+
+def test_a_crowd_behind_one_link_address_joins_nobody_and_hides_no_dispute(tmp_path):
+    capture = Capture()
+    capture.arp(FORGER, GATEWAY)
+    capture.udp(CLIENT, GATEWAY, 9)
+    capture.udp(Host("10.0.0.7"), GATEWAY, 9)
+    for number in range(600):
+        for address in (FORGER.ip, f"198.18.{number // 250}.{number % 250}", f"2001:db8::{number + 1:x}"):
+            capture.udp(Host(address, FORGER.mac), Host("2001:db8:1::1") if ":" in address else GATEWAY, 9)
+    capture.udp(Host("10.0.0.7", FORGER.mac), GATEWAY, 9)
+    found = machines(tmp_path, capture)
+    assert found.of(FORGER.mac) == (FORGER.ip, FORGER.mac)
+    assert (found.of(CLIENT.ip), found.of("10.0.0.7")) == ((CLIENT.ip, CLIENT.mac), ("10.0.0.7",))

@@ -14,6 +14,4 @@ def test_sifting_agrees_with_counting(seed):
     keys, members = (pl.Series([row[side] for row in rows], dtype=pl.Int64) for side in (0, 1))
     spread, sizes = Counter(key for key, _ in set(rows)), Counter(keys)
     assert set(varied(keys, members, 5)) == {key for key, count in spread.items() if count >= 5}
-    kept = keys.filter(heavy(keys, 9))
-    assert set(kept) >= {key for key, count in sizes.items() if count >= 9}
-    assert all(sizes[key] == count for key, count in Counter(kept).items())
+    assert heavy(keys, 9).to_list() == [sizes[key] >= 9 for key in keys]
