@@ -23,12 +23,12 @@ def rebuild_if_stale(package: Path = PACKAGE) -> None:
     checkout = package.parent
     if not (checkout / "setup.py").exists() or (package / "rules").is_dir():
         return
-    stamp = checkout / "build" / f"sources{EXTENSION_SUFFIXES[0]}.txt"
+    stamp = _stamp(package)
     glance = stamp.with_name(f"tree{EXTENSION_SUFFIXES[0]}.txt")
     states = "".join(_states(package))
     if stamp.exists() and glance.exists() and glance.read_text() == states:
         return
-    _rebuild_edited(package, stamp)
+    _rebuild_edited(package)
     if states == "".join(_states(package)):  # nothing was built, or edited meanwhile
         with suppress(OSError):  # a checkout may be read-only
             glance.write_text(states)
@@ -43,26 +43,37 @@ def _states(folder: str | Path) -> Iterator[str]:
             yield from _states(entry.path)
 
 
-def _rebuild_edited(package: Path, stamp: Path) -> None:
-    sources = compiled_sources(package)
-    edits = "".join(f"{path} {path.stat().st_mtime_ns}\n" for path in [*sources, *sorted(package.rglob("*.pxd"))])
-    if stamp.exists() and stamp.read_text() == edits and all(binary_of(source).exists() for source in sources):
-        return
-    # A binary hides the source of the same name, so one whose module is no longer compiled must go.
-    for binary in set(package.rglob(f"*{EXTENSION_SUFFIXES[0]}")) - set(map(binary_of, sources)):
-        binary.unlink()
-    _build(package.parent)
-    stamp.parent.mkdir(exist_ok=True)
-    stamp.write_text(edits)
-
-
-def _build(checkout: Path) -> None:
+def record_build(package: Path) -> None:
+    """For setup.py, once it has built in place."""
     import compileall
+
+    # As installing does, so that starting is quick even where Python is told not to write bytecode.
+    compileall.compile_dir(package, quiet=2)
+    _stamp(package).parent.mkdir(exist_ok=True)
+    _stamp(package).write_text(_edits(package))
+
+
+def _stamp(package: Path) -> Path:
+    return package.parent / "build" / f"sources{EXTENSION_SUFFIXES[0]}.txt"
+
+
+def _edits(package: Path) -> str:
+    paths = [*compiled_sources(package), *sorted(package.rglob("*.pxd"))]
+    return "".join(f"{path.relative_to(package)} {path.stat().st_mtime_ns}\n" for path in paths)
+
+
+def _rebuild_edited(package: Path) -> None:
+    stamp, binaries = _stamp(package), set(map(binary_of, compiled_sources(package)))
+    if stamp.exists() and stamp.read_text() == _edits(package) and all(map(Path.exists, binaries)):
+        return
     import subprocess
 
+    # A binary hides the source of the same name, so one whose module is no longer compiled must go.
+    for binary in set(package.rglob(f"*{EXTENSION_SUFFIXES[0]}")) - binaries:
+        binary.unlink()
     command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace"]
-    build = subprocess.run(command, cwd=checkout, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+    build = subprocess.run(
+        command, cwd=package.parent, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+    )
     if build.returncode:
         raise ImportError(f"the compiled modules are out of date and did not rebuild:\n{build.stdout}{build.stderr}")
-    # As installing does, so that starting is quick even where Python is told not to write bytecode.
-    compileall.compile_dir(checkout / PACKAGE.name, quiet=2)

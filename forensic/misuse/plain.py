@@ -7,6 +7,7 @@ from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import Any
 
+from forensic.bundled import RULES
 from forensic.findings import RuleCredit
 from forensic.misuse.conditions import Join, Not, Op, Test
 from forensic.misuse.documents import Document
@@ -17,6 +18,7 @@ _SHARED = (Rule, Search, Document)  # compared by identity, so each is written o
 _MAKERS: dict[str, Callable[..., object]] = {
     **{kind.__name__: kind for kind in (*_RECORDS, Op, IPv4Network, IPv6Network)},
     "Path": Path,
+    "bundled": RULES.joinpath,  # wherever they are installed
     "tuple": lambda *items: items,
     "dict": lambda keys, values: dict(zip(keys, values, strict=True)),
 }
@@ -33,6 +35,8 @@ def to_json(rules: RuleSet) -> str:
             return list(map(plain, value))
         if id(value) in places:
             return {"shared": [places[id(value)]]}
+        if isinstance(value, Path) and value.is_relative_to(RULES):
+            return {"bundled": [str(value.relative_to(RULES))]}
         kind = "Path" if isinstance(value, Path) else type(value).__name__
         if kind not in _MAKERS:
             raise ValueError(f"{kind} has no plain form")

@@ -1,5 +1,7 @@
 import pytest
 
+from forensic.bundled import RULES
+from forensic.misuse import loading
 from forensic.misuse.loading import load_rules
 
 RULE = """
@@ -37,3 +39,13 @@ def test_an_edited_rule_is_parsed_again(tmp_path, cache):
 def test_rules_load_where_nothing_can_be_kept(tmp_path, cache):
     cache.write_text("not a folder")
     assert load_rules([tmp_path / "own.yml"]).rules[-1].credit.title == "First"
+
+
+def test_what_the_build_parsed_needs_no_cache_and_may_be_installed_anywhere(tmp_path, cache, monkeypatch):
+    monkeypatch.setattr(loading, "BUILT", tmp_path / "built")
+    loading.parse_bundled()
+    rules = load_rules()
+    assert not cache.exists()
+    assert str(RULES) not in next(loading.BUILT.iterdir()).read_text()
+    monkeypatch.setattr(loading, "BUILT", tmp_path / "absent")
+    assert repr(load_rules()) == repr(rules)
