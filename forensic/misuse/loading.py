@@ -24,9 +24,8 @@ def load_rules(extra: Sequence[Path] = ()) -> RuleSet:
     name = _name_of(files)
     if not name:
         return _parsed(files)
-    for folder in (lambda: BUILT, _cache_folder):
-        with suppress(OSError, ValueError, RuntimeError):
-            return from_json((folder() / name).read_bytes())
+    with suppress(OSError, ValueError, RuntimeError):
+        return from_json(((BUILT if (BUILT / name).exists() else _cache_folder()) / name).read_bytes())
     rules = _parsed(files)
     if name == _name_of(files):  # unless a rule was edited meanwhile
         with suppress(OSError, ValueError, RuntimeError, InputError):
