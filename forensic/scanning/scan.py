@@ -41,7 +41,10 @@ def prepare(inputs: Sequence[Path], options: ScanOptions, progress: Progress | N
 
 
 def _load_detectors(options: ScanOptions) -> Detectors:
-    import forensic.capture.arrow  # noqa: F401  (needed as soon as the last packet is read)
+    # These are needed as soon as the last packet is read; Polars imports the first when it is given an array.
+    import numpy.ma  # noqa: F401
+
+    import forensic.capture.arrow  # noqa: F401
     from forensic.scanning.detectors import Detectors
 
     if sys.platform != "win32":

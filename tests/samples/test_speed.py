@@ -6,7 +6,8 @@ import sys
 import dpkt
 import pytest
 
-from benchmarks import speed
+from benchmarks import shapes, speed
+from forensic.inputs import read_case
 
 
 def benchmark(folder, scripts, *arguments):
@@ -18,52 +19,75 @@ def benchmark(folder, scripts, *arguments):
     return subprocess.run([sys.executable, speed.__file__, *arguments], env=environment, capture_output=True, text=True)
 
 
-def test_programs_take_turns_on_a_capture_said_to_be_synthetic(tmp_path):
+def test_the_programs_that_are_installed_take_turns(tmp_path):
     scripts = {"sshids-scan": 'test -s "$1"', "ndpiReader": 'test -s "$3"', "zeek": ""}
-    result = benchmark(tmp_path, scripts, "--runs", "2", "--packets", "100")
+    result = benchmark(tmp_path, scripts, "--runs", "2", shapes.SAMPLE)
     assert result.returncode == 0
-    assert (tmp_path / "order").read_text().split() == ["sshids-scan", "ndpiReader"] * 2
-    assert "Synthetic traffic: 100 packets" in result.stdout
+    assert (tmp_path / "order").read_text().split() == ["sshids-scan", "ndpiReader", "zeek"] * 2
     assert "tcpdump is not installed" in result.stdout
 
 
 def test_one_failure_voids_a_programs_times(tmp_path):
     second_run_fails = f"if test -e '{tmp_path}/ran'; then echo broken >&2; exit 2; fi; : > '{tmp_path}/ran'"
-    result = benchmark(tmp_path, {"sshids-scan": second_run_fails, "ndpiReader": ""}, speed.SAMPLE)
+    result = benchmark(tmp_path, {"sshids-scan": second_run_fails, "ndpiReader": ""}, shapes.SAMPLE)
     assert result.returncode == 1
-    assert "sshids-scan failed and is not timed: status 2: broken" in result.stdout
+    assert "sshids-scan is not timed: status 2: broken" in result.stdout
     assert "| sshids-scan" not in result.stdout
     assert "| ndpiReader" in result.stdout
 
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["absent.pcap"], "not a readable file"), (["--with", "zeek"], "zeek is not"), (["--runs", "0"], "at least 1")],
+    [(["absent.pcap"], "cannot be read"), (["--peer", "zeek"], "zeek is not"), (["--runs", "0"], "at least 1")],
 )
 def test_bad_usage_is_named(tmp_path, arguments, cause):
-    result = benchmark(tmp_path, {"sshids-scan": ""}, *arguments)
+    result = benchmark(tmp_path, {"sshids-scan": ""}, shapes.SAMPLE, *arguments)
     assert result.returncode == 2
     assert cause in result.stderr
 
 
 def test_the_table_gives_medians_and_the_ratio():
     scans = [speed.Run(1, 2, 90_000), speed.Run(9, 3, 95_000), speed.Run(2, 7, 91_000)]
-    *_, row, _ = speed.table({"sshids-scan": scans, "ndpiReader": [speed.Run(8, 8, 1)]})
-    assert row.replace("|", "").split() == ["sshids-scan", "2.000", "1.000-9.000", "3.000", "95000", "0.25"]
+    *_, row, peer = speed.table({"sshids-scan": scans, "ndpiReader": [speed.Run(8, 8, 1)]})
+    assert row.replace("|", "").split() == ["sshids-scan", "2.000", "1.000-9.000", "3.000", "95000", "1.00"]
+    assert peer.split()[-2] == "0.25"
 
 
 def test_the_synthetic_capture_has_the_size_asked_for_in_order_and_in_many_subnets(tmp_path):
-    with speed.write_synthetic(tmp_path / "load.pcap", 12_345).open("rb") as file:
+    with (tmp_path / "load.pcap").open("w+b") as file:
+        shapes.offices(file, 12_345)
+        file.seek(0)
         times, frames = zip(*dpkt.pcap.Reader(file), strict=True)
     assert len(times) == 12_345
     assert list(times) == sorted(times)
     assert {frame[28:31] for frame in frames if frame[12:14] == b"\x08\x06"} >= {b"\x0a\x00\x00", b"\x0a\x00\x01"}
 
 
+@pytest.mark.parametrize(
+    ("shape", "table", "column", "distinct"),
+    [
+        ("spoofed", "conn", "id.orig_h", 1000),
+        ("colliding", "conn", "uid", 1000),
+        ("queries", "dns", "query", 1000),
+        ("modbus", "modbus", "tid", 500),
+        ("transfer", "conn", "uid", 1),
+    ],
+)
+def test_each_shape_holds_what_it_says(tmp_path, shape, table, column, distinct):
+    with (tmp_path / "shape.pcap").open("wb") as file:
+        shapes.SHAPES[shape](file, 1000)
+    assert read_case([tmp_path / "shape.pcap"]).tables[table][column].n_unique() == distinct
+
+
+def test_a_peer_that_takes_too_long_is_stopped(tmp_path):
+    result = benchmark(tmp_path, {"sshids-scan": "", "zeek": "exec /bin/sleep 60"}, shapes.SAMPLE, "--patience", "1")
+    assert (result.returncode, "zeek is not timed: stopped after 1 s" in result.stdout) == (0, True)
+
+
 @pytest.mark.skipif(not shutil.which("tcpdump"), reason="tcpdump is not installed")
 def test_the_floors_filter_matches_nothing_but_reads_each_packet():
     def tcpdump(*options):
-        command = ["tcpdump", *options, *speed.arguments("tcpdump", speed.SAMPLE)]
+        command = ["tcpdump", *options, *speed.arguments("tcpdump", shapes.SAMPLE)]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
     assert tcpdump() == ""
