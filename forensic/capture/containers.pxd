@@ -32,6 +32,10 @@ cdef class Records:
     cdef inline Step _step(self, Packet* packet) noexcept nogil
     cdef Step _pcap_header(self) noexcept nogil
     cdef inline Step _pcap_record(self, Packet* packet) noexcept nogil
+    cdef Step _doubt_record(self, bint vouches) noexcept nogil
+    cdef inline bint _is_record(self, Octets data, Int near) noexcept nogil
+    cdef Step _await_block(self, Int size) noexcept nogil
+    cdef inline Step _pass_over(self, Int size) noexcept nogil
     cdef Step _block(self, Packet* packet) noexcept nogil
     cdef Step _packet_block(self, Packet* packet, Int kind, Octets body) noexcept nogil
     cdef void _describe_interface(self, Octets body) noexcept nogil

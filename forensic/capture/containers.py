@@ -29,6 +29,9 @@ LONGEST_RECORD = 4 << 20
 _LONGEST = cython.declare(Int, LONGEST_RECORD)
 _LAST_SECOND = cython.declare(Int, 0xFFFFFFFF)
 _DAY = cython.declare(Int, 86400)
+_GIANT = cython.declare(Int, 1 << 18)  # no usual snap length allows a longer frame
+_MOST_TRAILER = cython.declare(Int, 64)  # that some capturers add to a frame beyond its wire length
+_USUAL_OPTIONS = cython.declare(Int, 256)  # bytes, in a packet block
 
 _PCAP = cython.declare(Int, 0xA1B2C3D4)
 _PCAP_NANOSECONDS = cython.declare(Int, 0xA1B23C4D)
@@ -92,8 +95,7 @@ class Records:
                 return True
             if step == DAMAGE:
                 # Look for the next sound record, so that damage cannot hide the traffic after it.
-                self.unread = after(self.unread, 1)
-                self.damaged_bytes += 1
+                self._pass_over(1)
 
     def _step(self, packet: cython.pointer[Packet]) -> Step:
         if self.unread.size < 12:
@@ -131,12 +133,12 @@ class Records:
         size, wire_size = self._u32(data, 8), self._u32(data, 12)
         if not interface or size > _LONGEST or not (size or wire_size):
             return DAMAGE
-        if self._lost and not (
-            0 < size <= wire_size < 1 << 18
-            and ticks < interface.ticks_a_second
-            and (not self.frames or -_DAY < seconds - self._time // SECOND < _DAY)
-        ):
-            return DAMAGE
+        # A header that is read one byte too early shows two equal lengths as well, but they end in a zero.
+        vouches: cython.bint = size == wire_size and size & 0xFF != 0
+        if self._lost or not vouches:
+            verdict = self._doubt_record(vouches)
+            if verdict != FRAME:
+                return verdict
         if data.size < self._record_header_size + size:
             return NEED_MORE
         self._time = seconds * SECOND + (ticks if interface.ticks_a_second == SECOND else ticks // 1000)
@@ -144,13 +146,65 @@ class Records:
         self.unread = after(data, self._record_header_size + size)
         return self._frame(packet, interface, part(data, self._record_header_size, size), wire_size)
 
+    def _doubt_record(self, vouches: cython.bint) -> Step:
+        """A pcap record has no checksum, and a wrong length would swallow the records after it."""
+        data = self.unread
+        seconds, size, wire_size = self._u32(data, 0), self._u32(data, 8), self._u32(data, 12)
+        end: Int = self._record_header_size + size
+        latest: Int = self._time // SECOND if self.frames else seconds
+        if self._lost:
+            if self._is_record(data, latest):
+                return FRAME
+            if not (vouches and self._is_record(data, seconds)):
+                return DAMAGE
+        elif -_DAY < seconds - latest < _DAY and size < _GIANT and not 0 < wire_size < size - _MOST_TRAILER:
+            return FRAME
+        else:
+            for at in range(self._record_header_size, min(end, data.size - 15)):
+                if self._is_record(after(data, at), latest):
+                    return self._pass_over(at)
+        # What follows has to vouch for it.
+        following = after(data, end)
+        if data.size == end or _starts_pcap(following) or _starts_section(following):
+            return FRAME
+        if following.size < 16:
+            return NEED_MORE
+        is_near: cython.bint = -_DAY < self._u32(following, 0) - seconds < _DAY and self._u32(following, 8) <= _LONGEST
+        return FRAME if is_near or self._is_record(following, self._u32(following, 0)) else DAMAGE
+
+    def _is_record(self, data: Octets, near: Int) -> cython.bint:
+        """Whether a usual header starts here, within a day of that second."""
+        return (
+            -_DAY < self._u32(data, 0) - near < _DAY
+            and self._u32(data, 4) < self._interface(0).ticks_a_second
+            and 0 < self._u32(data, 12) < _GIANT
+            and 0 < self._u32(data, 8) <= self._u32(data, 12) + _MOST_TRAILER
+        )
+
+    def _await_block(self, size: Int) -> Step:
+        """A wrong length may reach past the end of the file, and the blocks within it would never be read."""
+        data = self.unread
+        if self._u32(data, 0) == 6 and size <= self._u32(data, 20) + _USUAL_OPTIONS <= _GIANT:
+            return NEED_MORE
+        for at in range(12, data.size - 31):
+            if self._u32(data, at) == 6:
+                inner: Int = self._u32(data, at + 4)
+                if inner >= 32 + self._u32(data, at + 20) and self._u32(data, at + inner - 4) == inner:
+                    return self._pass_over(at)
+        return NEED_MORE
+
+    def _pass_over(self, size: Int) -> Step:
+        self.unread = after(self.unread, size)
+        self.damaged_bytes += size
+        return SKIPPED
+
     def _block(self, packet: cython.pointer[Packet]) -> Step:
         data = self.unread
         kind, size = self._u32(data, 0), self._u32(data, 4)
-        if size < 12 or size % 4 or size > _LONGEST or (self._lost and kind not in (1, 6, _SECTION)):
+        if size < 12 or size % 4 or size > _LONGEST or (self._lost and kind not in (1, 2, 3, 6, _SECTION)):
             return DAMAGE
         if data.size < size:
-            return NEED_MORE
+            return self._await_block(size)
         if self._u32(data, size - 4) != size:
             return DAMAGE
         self.unread = after(data, size)

@@ -6,11 +6,14 @@ import shutil
 import struct
 import subprocess
 from datetime import UTC, datetime
+from functools import partial
 from itertools import pairwise
 
 import pyarrow as pa
 import pytest
 
+from forensic.capture import compression
+from forensic.errors import InputError
 from forensic.inputs import read_case
 from samples.traffic import Capture
 from tests.capture.files import (
@@ -144,6 +147,43 @@ def test_damage_does_not_hide_later_traffic(tmp_path, container):
     case = read(tmp_path, bytes(data))
     assert rows(case, "conn", "id.resp_p") == [1, 2, 4, 5]
     assert case.health.notes[0].startswith("Damaged bytes skipped")
+
+
+@pytest.mark.parametrize("container", [pcap, pcapng])
+@pytest.mark.parametrize("snap", [None, 44])
+def test_no_flipped_bit_in_a_records_header_costs_more_than_its_neighbours(tmp_path, container, snap):
+    packets = [(START + port, datagram(port)) for port in range(1, 13)]
+    write = partial(pcap, snap=snap) if container is pcap else container
+    start = len(write(packets[:3]))
+    for bit in range(0 if container is pcap else 32, 128 if container is pcap else 64):
+        data = bytearray(write(packets))
+        data[start + bit // 8] ^= 1 << bit % 8
+        assert set(rows(read(tmp_path, bytes(data)), "conn", "id.resp_p")) >= {1, 2, 3, *range(7, 13)}, bit
+
+
+@pytest.mark.parametrize(
+    ("wire", "pause"),
+    [(len, 0), (lambda frame: len(frame) - 16, 0), (len, 40 * 86400 * 10**6)],
+    ids=["usual", "with trailers", "weeks later"],
+)
+def test_reading_goes_on_after_a_stretch_of_noise(tmp_path, wire, pause):
+    packets = [(START + port + pause * (port > 3), datagram(port)) for port in range(1, 8)]
+    data = pcap(packets[:3], wire=wire) + random.Random(0).randbytes(5001) + pcap(packets[3:], wire=wire)[24:]
+    case = read(tmp_path, data)
+    assert rows(case, "conn", "id.resp_p") == list(range(1, 8))
+    assert case.health.notes[0].startswith("Damaged bytes skipped: 5,001.")
+
+
+def test_snapped_frames_that_lie_weeks_apart_are_no_damage(tmp_path):
+    packets = [(START + port * 40 * 86400 * 10**6, datagram(port)) for port in range(1, 6)]
+    assert rows(read(tmp_path, pcap(packets, snap=44)), "conn", "id.resp_p") == list(range(1, 6))
+
+
+@pytest.mark.parametrize("compressor", ["bzip2", "zstd"])
+def test_a_decompression_bomb_is_refused(tmp_path, monkeypatch, compressor):
+    monkeypatch.setattr(compression, "ALLOWANCE", 1 << 20)
+    with pytest.raises(InputError, match="input: it expands over 10,000 times"):
+        read(tmp_path, COMPRESSORS[compressor](pcap(timed(web_visit())[:1]) + bytes(16 << 20)))
 
 
 def test_captured_length_may_exceed_wire_length(tmp_path):
