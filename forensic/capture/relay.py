@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import cython
 from cython.cimports.forensic.capture.memory import append, contents, release
-from cython.cimports.forensic.capture.parser import Parser, Session
+from cython.cimports.forensic.capture.parser import STRANGER, Parser, Session
 from cython.cimports.forensic.capture.relay import CLOSING, Envelope
 from cython.cimports.forensic.capture.rows import Rows
 from cython.cimports.forensic.capture.wire import Int, Octets, after, as_bytes, first, nothing, octets, part, view_of
@@ -146,6 +146,10 @@ class Framer(Parser):
         if size < 0:
             self.relay.unframed += 1
             self.break_off(session)
+            # Another message may follow the malformed one in the same segment.
+            for at in range(1, data.size):
+                if self.stream_role(session.flow, after(data, at)) != STRANGER:
+                    return at
         if size <= 0:
             return size
         wanted: Int = min(size, self.wanted(session, data))

@@ -124,6 +124,7 @@ def _microseconds(tag: int, time: bytes) -> int:
         time = (b"19" if time >= b"50" else b"20") + time
     try:
         moment = datetime.fromisoformat(f"{time[:8].decode()}T{time[8:].decode()}")
-    except ValueError as failure:
+        moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError) as failure:
         raise UnpackError("not a time") from failure
-    return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()) * 1_000_000
+    return int(moment.timestamp()) * 1_000_000

@@ -186,6 +186,20 @@ def test_routing_fields_agree_with_tshark(tmp_path, tshark, protocol):  # noqa: 
     assert tshark(tmp_path / "input", "frame", theirs) == [" ".join(theirs.values())]
 
 
+@pytest.mark.parametrize(
+    ("packet", "kinds"),
+    [
+        (over_ipv6(17, udp(6696, h("2a020008 0900 0802ffff 0900"))), ["request", "request"]),
+        (ipv4(1, EVERYONE, udp(698, h("001c 0001 0486000c 0a010007 fd020009 04860003") + bytes(8))), ["networks"]),
+    ],
+    ids=["babel", "olsr"],
+)
+def test_a_malformed_routing_message_leaves_the_others_in_its_packet(tmp_path, packet, kinds):
+    case = read(tmp_path, timed([ETHERNET + packet]))
+    assert rows(case, "routing", "kind") == kinds
+    assert "Protocol messages left out as malformed or cut off: 1." in case.health.notes
+
+
 def damaged(frames, dice):
     for frame in frames:
         frame = bytearray(frame)

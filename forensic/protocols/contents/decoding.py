@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from forensic.protocols.contents.spool import BLOCK_SIZE, Spool
 from forensic.protocols.contents.store import Flaw, Store
 
-# Decompression stops at so many times the size sent, or at the allowance if that is more.
+# Decompression stops at so many times the size sent, or at the allowance if that is more and the reserve lasts.
 MOST_EXPANSION = 200
 ALLOWANCE = 16 << 20
+RESERVE = 256 << 20  # for all of a capture's bodies, or each few bytes of it could cost a whole allowance
 
 _MOST_CODINGS = 4
 _ARROW_CODECS = {"br": "brotli", "zstd": "zstd"}
@@ -19,12 +20,12 @@ _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
 
 def decompressed(spool: Spool, codings: str, store: Store) -> tuple[Spool, Flaw | None]:
     """In place of `spool`. What cannot be decoded at all stays as it was sent."""
-    limit = max(ALLOWANCE, MOST_EXPANSION * spool.size)
+    earned = MOST_EXPANSION * spool.size
     names = [name for name in re.findall(r"[\w-]+", codings.lower()) if name not in ("identity", "none")]
     if len(names) > _MOST_CODINGS:
         return spool, Flaw.UNDECODED
     for name in reversed(names):
-        plain, flaw = store.spool(), None
+        plain, flaw, limit = store.spool(), None, max(earned, min(ALLOWANCE, RESERVE - store.overdrawn))
         try:
             for block in _expanded(spool, name):
                 plain.append(block[: limit - plain.size + 1])
@@ -35,6 +36,7 @@ def decompressed(spool: Spool, codings: str, store: Store) -> tuple[Spool, Flaw 
             if not plain.size:
                 return spool, Flaw.UNDECODED
             flaw = Flaw.UNDECODED
+        store.overdrawn += max(0, plain.size - earned)
         spool.discard()
         spool = plain
         if flaw:
@@ -47,9 +49,9 @@ def _expanded(spool: Spool, coding: str) -> Iterator[bytes]:
         return _through_arrow(spool, _ARROW_CODECS[coding])
     if coding not in ("gzip", "x-gzip", "deflate"):
         raise EOFError(coding)
-    start = spool.read(0, 2)
+    start = int.from_bytes(spool.read(0, 2))
     # Servers send `deflate` with zlib's header or without.
-    has_header = coding != "deflate" or (start[0] & 15 == 8 and int.from_bytes(start) % 31 == 0)
+    has_header = coding != "deflate" or (start >> 8 & 15 == 8 and start % 31 == 0)
     return _inflated(spool.blocks(0, spool.size), 47 if has_header else -15)
 
 

@@ -11,11 +11,15 @@ from email.errors import HeaderParseError
 from email.header import decode_header, make_header
 from email.message import Message as Headers
 from email.parser import HeaderParser
+from email.policy import Compat32
 
 from forensic.protocols.contents.decoding import transfer_decoded
 from forensic.protocols.contents.spool import BLOCK_SIZE, Spool
 
 _DEEPEST = 16
+_LONGEST_FIELD = 2048  # the standard library takes quadratic time over some
+# A message may have so many boundaries, and one more for each so many bytes sent.
+_FREE_BOUNDARIES, _BYTES_A_BOUNDARY = 16, 32
 _BLANK_LINE = re.compile(rb"(?:\A|\n)\r?\n")
 _AFTER_BOUNDARY = re.compile(rb"(--)|[ \t]*\r?\n")
 # What the standard library raises on a parameter whose character set or numbering is nonsense.
@@ -39,8 +43,13 @@ class Part:
         return transfer_decoded(self.spool.blocks(self.start, self.end), self.coding)
 
 
+class _ShortFields(Compat32):
+    def header_fetch_parse(self, name: str, value: str) -> str:
+        return value[:_LONGEST_FIELD]
+
+
 def headers_of(lines: bytes) -> Headers:
-    return HeaderParser().parsestr(lines.decode(errors="backslashreplace"))
+    return HeaderParser(policy=_ShortFields()).parsestr(lines.decode(errors="backslashreplace"))
 
 
 def name_in(headers: Headers) -> bytes | None:
@@ -60,22 +69,26 @@ def entity(spool: Spool, start: int, end: int, is_ended: bool) -> Part:
     return Part(spool, headers_of(head[:size]), start + size, end, is_ended)
 
 
-def leaves(part: Part, depth: int = 0) -> Iterator[Part]:
+def leaves(whole: Part, size_sent: int) -> Iterator[Part]:
     """The parts that hold no others. One that claims to and does not is given whole."""
+    return _leaves(whole, 0, iter(range(_FREE_BOUNDARIES + size_sent // _BYTES_A_BOUNDARY, 0, -1)))
+
+
+def _leaves(part: Part, depth: int, boundaries_left: Iterator[int]) -> Iterator[Part]:
     inner: Iterable[Part] = ()
     if depth < _DEEPEST and part.headers.get_content_maintype() == "multipart":
-        inner = _split(part)
+        inner = _split(part, boundaries_left)
     elif depth < _DEEPEST and part.headers.get_content_type() == "message/rfc822" and part.coding != "base64":
         inner = [entity(part.spool, part.start, part.end, part.is_ended)]
     is_leaf = True
     for each in inner:
         is_leaf = False
-        yield from leaves(each, depth + 1)
+        yield from _leaves(each, depth + 1, boundaries_left)
     if is_leaf:
         yield part
 
 
-def _split(whole: Part) -> Iterator[Part]:
+def _split(whole: Part, boundaries_left: Iterator[int]) -> Iterator[Part]:
     try:
         boundary = whole.headers.get_boundary()
     except _BAD_PARAMETER:
@@ -85,6 +98,10 @@ def _split(whole: Part) -> Iterator[Part]:
     spool, mark = whole.spool, b"--" + boundary.encode(errors="backslashreplace")
     begun, at = None, whole.start
     while (found := spool.find(mark, at, whole.end)) >= 0:
+        if not next(boundaries_left, 0):
+            rest = headers_of(b"Content-Type: application/octet-stream")
+            yield Part(spool, rest, begun or whole.start, whole.end, False)
+            return
         at = found + len(mark)
         before = spool.read(max(whole.start, found - 2), found)
         after = _AFTER_BOUNDARY.match(spool.read(at, min(whole.end, at + 80)))

@@ -57,6 +57,7 @@ class Label:
 class Store:
     def __init__(self, workplace: Path, keep: bool, relay: Relay) -> None:
         self.relay = relay
+        self.overdrawn = 0  # bytes that bodies have grown by beyond their ratio, in all
         self._workplace = workplace
         self._keep = keep
 

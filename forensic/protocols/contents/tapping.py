@@ -12,7 +12,8 @@ from forensic.protocols.contents.web import WebListener
 from forensic.protocols.ftp import Ftp
 from forensic.protocols.http import Http
 from forensic.protocols.registry import PARSERS
-from forensic.protocols.smb.framing import Smb, SmbWithFiles
+from forensic.protocols.smb.framing import Smb
+from forensic.protocols.smb.gathering import SmbWithFiles
 from forensic.protocols.smtp import Smtp
 
 

@@ -69,7 +69,7 @@ class WebListener(Listener):
         last_segment = unquote_to_bytes(heading.url.partition(b"/")[2].rpartition(b"/")[2])
         label = Label("HTTP", uploaded, name_in(headers) or last_segment, heading.url, total)
         whole = Part(spool, headers, 0, spool.size, flaw is None)
-        for part in leaves(whole) if uploaded and headers.get_content_type() in _FORMS else [whole]:
+        for part in leaves(whole, body.spool.size) if uploaded and headers.get_content_type() in _FORMS else [whole]:
             if part is whole:
                 self.store.add(body, label, spool.blocks(0, spool.size), flaw)
             elif (name := name_in(part.headers)) is not None or part.headers.get_content_maintype() != "text":

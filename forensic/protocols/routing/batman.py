@@ -56,8 +56,9 @@ def read(data: bytes, _address_size: int) -> Iterator[Fields]:
     if data[0] == 3:
         probe = Probe(data)
         yield {"kind": "hello", "origin": probe.origin, "serial": probe.serial, "lifetime": probe.interval / 1000}
-    while (header := _ORIGINATORS.get(data[:2])) and len(data) >= header.__hdr_len__:
-        message = header(data)
+    at = 0
+    while (header := _ORIGINATORS.get(data[at : at + 2])) and at + header.__hdr_len__ <= len(data):
+        message = header(data[at : at + header.__hdr_len__])
         yield {
             # In B.A.T.M.A.N. IV a node's own announcement is also its hello.
             "kind": "hello" if header is OriginatorIv and message.ttl == _FIRST_TTL else "update",
@@ -67,4 +68,4 @@ def read(data: bytes, _address_size: int) -> Iterator[Fields]:
             "hops": max(_FIRST_TTL - message.ttl, 0),
             "metric": message.quality,
         }
-        data = message.data[message.extra_size :]
+        at += header.__hdr_len__ + message.extra_size

@@ -39,9 +39,10 @@ class RoutingMessages:
         for name in ("src_mac", "dst_mac", "sender", "receiver"):
             size = addresses[0]
             place[name], addresses = addresses[1 : 1 + size] or None, addresses[1 + size :]
-        parsed = list(_READERS[protocol](message.data, size))
-        rows = [self._rows.append(place | fields) for fields in parsed]
-        if len(rows) == 1 and "listed" not in parsed[0]:
+        rows, fields = [], place
+        for fields in _READERS[protocol](message.data, size):  # those before a malformed one are kept
+            rows.append(self._rows.append(place | fields))
+        if len(rows) == 1 and "listed" not in fields:
             if len(self._first_rows) == _MOST_REMEMBERED:
                 self._first_rows.clear()
             self._first_rows[key] = rows[0]

@@ -62,9 +62,9 @@ def read(data: bytes, address_size: int) -> Iterator[Fields]:
 
 
 def _neighbours(links: bytes, address_size: int, stride: int) -> list[str]:
-    heard = []
-    while (size := int.from_bytes(links[2:4])) >= 4:
-        if links[0] & 3 != _LOST_LINK:
-            heard += addresses_in(links[4:size], address_size, stride)
-        links = links[size:]
+    heard, at = [], 0
+    while (size := int.from_bytes(links[at + 2 : at + 4])) >= 4:
+        if links[at] & 3 != _LOST_LINK:
+            heard += addresses_in(links[at + 4 : at + size], address_size, stride)
+        at += size
     return heard

@@ -8,6 +8,7 @@ import re
 import dpkt
 
 from forensic.capture.relay import Message, Relay
+from forensic.protocols.abridging import abridged
 from forensic.protocols.ntlm import Login
 from forensic.protocols.pending import Pending
 from forensic.protocols.rpc import interfaces
@@ -92,15 +93,21 @@ class Association:
         skipped = min(self._to_skip[side], len(data))
         self._to_skip[side] -= skipped
         data, self._unread[side] = self._unread[side] + data[skipped:], b""
-        while starts_packet(data):
-            size = max(16, int.from_bytes(data[8:10], "little" if data[4] else "big"))
-            if len(data) < (min(size, 28) if data[2] <= FAULT else size):
+        at, failure = 0, None
+        while starts_packet(head := data[at : at + 16]):
+            size, left = max(16, int.from_bytes(head[8:10], "little" if head[4] else "big")), len(data) - at
+            if left < (min(size, 28) if head[2] <= FAULT else size):
                 break
-            self._to_skip[side] = max(0, size - len(data))
-            self._read_packet(message, data[:size])
-            data = data[size:]
-        if data.startswith(b"\x05") and (len(data) < 16 or starts_packet(data)):
-            self._unread[side] = data
+            self._to_skip[side] = max(0, size - left)
+            try:
+                self._read_packet(message, data[at : at + size])
+            except dpkt.UnpackError as error:
+                failure = error
+            at += size
+        if head.startswith(b"\x05") and (len(head) < 16 or starts_packet(head)):
+            self._unread[side] = data[at:]
+        if failure:
+            raise failure
 
     def _read_packet(self, message: Message, packet: bytes) -> None:
         if packet[2] == BIND_NAK:
@@ -116,7 +123,7 @@ class Association:
         if header.kind in (BIND, ALTER_CONTEXT):
             self._read_contexts(header.data, is_little)
         elif header.kind == BIND_ACK and header.data[:2] != b"\0\0":
-            self._address = header.data[2:].partition(b"\0")[0] or self._address
+            self._address = abridged(header.data[2:].partition(b"\0")[0]) or self._address
         elif header.kind == ALTER_CONTEXT_RESPONSE:
             self._login.decide(message, success=True)
         if header.token_size:

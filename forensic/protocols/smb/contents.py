@@ -1,5 +1,6 @@
 """What one connection reads from and writes to files, put together by offset."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -17,18 +18,30 @@ _LARGEST_FILE = 1 << 40
 class _Pieces:
     transfer: Transfer
     spans: list[tuple[int, int]] = field(default_factory=list)  # start and end
+    cuts: dict[int, int] = field(default_factory=dict)  # the least size that it was given, by the spans before
     is_closed: bool = False
     may_lack_end: bool = False  # the capture lost some of the client's messages while it was open
 
     def put(self, message: Message, offset: int, data: bytes) -> None:
         self.transfer.spool.write(offset, data)
         self.transfer.last = message
-        start = self.spans.pop()[0] if self.spans and self.spans[-1][1] == offset else offset
+        goes_on = self.spans and self.spans[-1][1] == offset and len(self.spans) not in self.cuts
+        start = self.spans.pop()[0] if goes_on else offset
         self.spans.append((start, offset + len(data)))
+
+    def cut(self, size: int) -> None:
+        self.cuts[len(self.spans)] = min(size, self.cuts.get(len(self.spans), size))
+
+    def _uncut(self) -> Iterator[tuple[int, int]]:
+        size = 2 * _LARGEST_FILE
+        for count in range(len(self.spans), 0, -1):
+            (start, end), size = self.spans[count - 1], min(size, self.cuts.get(count, size))
+            if start < size:
+                yield start, min(end, size)
 
     def merged(self) -> list[tuple[int, int]]:
         merged: list[tuple[int, int]] = []
-        for start, end in sorted(self.spans):
+        for start, end in sorted(self._uncut()):
             if merged and start <= merged[-1][1]:
                 merged[-1] = merged[-1][0], max(end, merged[-1][1])
             else:
@@ -64,7 +77,7 @@ class Contents:
     def resize(self, file: File, size: int) -> None:
         file.size = min(size, _LARGEST_FILE)
         if pieces := self._open.get((file, True)):
-            pieces.spans = [(start, min(end, size)) for start, end in pieces.spans if start < size]
+            pieces.cut(size)
 
     def close(self, ticket: int, file: File) -> None:
         """It is finished by the answer, since those to earlier reads may still be on their way."""

@@ -12,11 +12,13 @@ from cython.cimports.forensic.protocols.file_types import mime_type
 from cython.cimports.forensic.protocols.wide_text import narrowed
 from dpkt import NeedData
 
+from forensic.protocols.abridging import LONGEST_REPEATED, abridged
 from forensic.protocols.pending import MOST_PENDING, Pending
 
 _WRITE_ACCESS = cython.declare(Int, 0x50000006)  # write or append data, generic write, generic all
 _OTHER_CHANGES = cython.declare(Int, 0x02010000)  # delete, or the most that is allowed
 _DELETE_ON_CLOSE = cython.declare(Int, 0x1000)
+_LONGEST_REPEATED = cython.declare(Int, LONGEST_REPEATED)
 _MOST_PENDING = cython.declare(Int, MOST_PENDING)
 
 
@@ -65,7 +67,7 @@ class Files:
         self._opening = {}
 
     def connect(self, message: Message, ticket: object, path: bytes) -> None:
-        share = Share(path, "PIPE" if path.upper().endswith(b"\\IPC$") else None)
+        share = Share(abridged(path), "PIPE" if path.upper().endswith(b"\\IPC$") else None)
         self._connecting.add(ticket, (message.add_row(self._mappings, {"path": path, "share_type": share.kind}), share))
         self._unanswered_share = share
 
@@ -166,4 +168,6 @@ class Files:
             self._rows.text(row, "path", view_of(file.share.path))
         if file.name is not None:
             self._rows.text(row, "name", view_of(file.name))
+            if len(file.name) > _LONGEST_REPEATED:  # it is whole in its first row
+                file.name = abridged(file.name)
         return row

@@ -26,6 +26,7 @@ _CHAINING = (
     codes.WRITE_ANDX,
 )
 _SHARE_TYPES = {b"IPC": "PIPE", b"LPT": "PRINT"}
+_LONGEST_CHAIN = 16  # every command may name the same long string
 _TRANSACT_PIPE = 0x26
 _PLAIN_LOGIN_SIZE = 26  # of the words of a session setup without extended security
 _WIDE_STRING = re.compile(rb"(?:[^\0].|\0[^\0])*", re.DOTALL)
@@ -128,7 +129,7 @@ class Smb1:
         header = SMB(message.data)
         read_block = self._read_response if header.flags & SMB_FLAGS_REPLY else self._read_request
         command, at = header.cmd, SMB.__hdr_len__
-        while True:
+        for _ in range(_LONGEST_CHAIN):
             block = Block(message, header, command, at)
             read_block(message, header, block)
             if block.command not in _CHAINING or not block.words or block.words[0] == 0xFF:
@@ -137,6 +138,7 @@ class Smb1:
             if not at < chained.at < len(message.data):
                 return
             command, at = chained.command, chained.at
+        raise dpkt.UnpackError("SMB1 chain")
 
     def _read_request(self, message: Message, header: SMB, block: Block) -> None:
         match block.command:

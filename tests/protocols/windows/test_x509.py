@@ -47,3 +47,9 @@ def test_a_damaged_certificate_keeps_its_fingerprint(certificate):
         for _ in range(dice.randint(1, 4)):
             damaged[dice.randrange(len(damaged))] = dice.choice([0, 0x80, 0x84, 0xFF, dice.randrange(256)])
         assert len(describe_certificate(bytes(damaged))["fingerprint"]) == 64
+
+
+def test_a_time_before_the_first_year_is_left_out(certificate):
+    fields = describe_certificate(certificate.replace(b"20600101000000Z", b"000101010000+01"))
+    assert "certificate.not_valid_before" in fields
+    assert "certificate.not_valid_after" not in fields
