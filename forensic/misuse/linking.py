@@ -5,6 +5,7 @@ from pathlib import Path
 
 from forensic.bundled import RULES
 from forensic.misuse.documents import Document, documents_in
+from forensic.misuse.limits import DEEPEST_CORRELATION, MOST_RULES_BENEATH
 from forensic.misuse.parsing import correlation_rule, detection_rule, references
 from forensic.misuse.rules import Rule, RuleSet, UnsupportedError
 
@@ -15,6 +16,10 @@ def load_files(files: Sequence[Path]) -> RuleSet:
 
 def is_bundled(document: Document) -> bool:
     return document.path.is_relative_to(RULES)
+
+
+def _depth(rule: Rule | None) -> int:
+    return 1 + max(_depth(member.rule) for member in rule.correlation.members) if rule and rule.correlation else 0
 
 
 class _Linker:
@@ -77,6 +82,10 @@ class _Linker:
     def _build(self, document: Document, above: tuple[Document, ...]) -> Rule:
         if document in above:
             raise document.fault("the correlation refers to itself", "correlation", "rules")
+        if len(above) + _depth(self._built.get(document)) > DEEPEST_CORRELATION:
+            raise above[0].fault(
+                f"correlations are nested more than {DEEPEST_CORRELATION} deep", "correlation", "rules"
+            )
         if document not in self._built:
             if "action" in document.content:
                 raise document.fault("Sigma 2 has no `action`; write each rule in full", "action")
@@ -84,6 +93,8 @@ class _Linker:
                 self._built[document] = correlation_rule(
                     document, lambda name: self._build(self._find(name, document, "correlation"), (*above, document))
                 )
+                if len(self._built[document].all_searches) > MOST_RULES_BENEATH:
+                    raise document.fault(f"over {MOST_RULES_BENEATH} rules lie beneath it", "correlation", "rules")
             else:
                 self._built[document] = detection_rule(document, self._filters)
         return self._built[document]

@@ -16,6 +16,7 @@ from forensic.findings import RuleCredit
 from forensic.misuse.compiler import COMPARISONS, compile_condition
 from forensic.misuse.conditions import Condition, Op, Test, join, negate
 from forensic.misuse.documents import Document
+from forensic.misuse.limits import check_condition
 from forensic.misuse.logsources import OWN_PRODUCTS, LogSource, log_sources
 from forensic.misuse.rules import STRENGTHS, Correlation, Member, Presentation, Rule, Search, UnsupportedError
 from forensic.misuse.summaries import placeholders
@@ -24,6 +25,7 @@ from forensic.misuse.summaries import placeholders
 _PARSE_ERRORS = (SigmaError, ValueError, TypeError, AttributeError, RecursionError)
 _TECHNIQUE = re.compile(r"attack\.(t\d{4}(?:\.\d{3})?)", re.IGNORECASE)
 _OUR_KEYS = ("behaviour", "actor", "target", "summary", "examples")
+_CORRELATION_KEYS = ("type", "rules", "aliases", "group-by", "timespan", "condition", "generate")
 OTHER_LOGS = "they are for logs other than network traffic"
 
 
@@ -60,7 +62,7 @@ def detection_rule(document: Document, filters: Iterable[Document]) -> Rule:
 
 
 def correlation_rule(document: Document, find: Callable[[str], Rule]) -> Rule:
-    section = dict(document.section("correlation"))
+    section = _section_of(document, "correlation", _CORRELATION_KEYS)
     condition = section.get("condition")
     variants = [section]
     if isinstance(condition, dict):  # pySigma takes one comparison at a time, and two make a range
@@ -68,6 +70,7 @@ def correlation_rule(document: Document, find: Callable[[str], Rule]) -> Rule:
         ranges = [{**section, "condition": {**shared, key: condition[key]}} for key in condition if key not in shared]
         variants = ranges or variants
     with _faults(document, "correlation"):
+        check_condition(condition, {})
         parses = [correlations.SigmaCorrelationRule.from_dict({"title": "-", "correlation": v}) for v in variants]
     parsed = parses[0]
     names = references(document)
@@ -84,6 +87,8 @@ def correlation_rule(document: Document, find: Callable[[str], Rule]) -> Rule:
     else:
         conditions: list[Any] = [each.condition for each in parses]
         bounds = tuple((COMPARISONS[each.op.name], each.count) for each in conditions)
+        if not all(count == 0 or 1e-18 < abs(count) < 1e18 for _, count in bounds):
+            raise document.fault("a threshold is out of range", "correlation", "condition")
         field, percentile = parsed.condition.fieldref, parsed.condition.percentile
         if isinstance(field, list):
             raise UnsupportedError("they count several fields at once")
@@ -100,6 +105,7 @@ def references(document: Document) -> list[str]:
     section = document.section("correlation" if "correlation" in document.content else "filter")
     if "correlation" in document.content and not section.get("rules") and isinstance(section.get("condition"), str):
         with _faults(document, "correlation", "condition"):
+            check_condition(section["condition"], {})
             return correlations.SigmaExtendedCorrelationCondition(section["condition"]).get_referenced_rules()
     return _listed(section.get("rules"))
 
@@ -116,6 +122,8 @@ def _parse(document: Document, key: str) -> list[Any]:
     section = {name: value for name, value in document.section(key).items() if (key, name) != ("filter", "rules")}
     if "|" in str(section.get("condition")):
         raise UnsupportedError("they use Sigma 1's aggregations, which correlations have replaced")
+    with _faults(document, key, "condition"):
+        check_condition(section.get("condition"), section)
     try:
         detections = SigmaDetections.from_dict(section, policy=_POLICY)
     except _PARSE_ERRORS as error:
@@ -171,10 +179,7 @@ def _techniques(document: Document) -> tuple[str, ...]:
 
 
 def _presentation(document: Document) -> Presentation:
-    ours = document.section("sshids") if "sshids" in document.content else {}
-    for key in ours:
-        if key not in _OUR_KEYS:
-            raise document.fault(f"`sshids` takes {', '.join(_OUR_KEYS)}; not `{key}`", "sshids", key)
+    ours = _section_of(document, "sshids", _OUR_KEYS) if "sshids" in document.content else {}
     actor, target = (
         None if role not in ours else tuple(name for name in _listed(ours[role]) if name.lower() != "none")
         for role in ("actor", "target")
@@ -186,6 +191,13 @@ def _presentation(document: Document) -> Presentation:
         placeholders(summary or "")
     behaviour = str(ours.get("behaviour") or document.name.lower().replace("_", "-"))
     return Presentation(behaviour, actor, target, summary, ours.get("examples") or {})
+
+
+def _section_of(document: Document, name: str, keys: tuple[str, ...]) -> dict[str, Any]:
+    for key in document.section(name):
+        if key not in keys:
+            raise document.fault(f"`{name}` takes {', '.join(keys)}; not `{key}`", name, key)
+    return document.section(name)
 
 
 def _listed(value: object) -> list[str]:

@@ -138,7 +138,7 @@ HEAD = "title: T\nlogsource: {category: dns}\ndetection:\n  a:\n"
         (HEAD + "    query: x\n  condition: b", "line 6: Detection 'b' not defined"),
         (HEAD + "    query: x\n    query: y\n  condition: a", "line 6: .*given twice"),
         (HEAD + "    query: x\n  condition: a\nlevel: severe", "line 7: `level`"),
-        (HEAD + "\tquery: x", "line 5: not valid YAML"),
+        (HEAD + "\tquery: x", "line 5: indent with spaces"),
         ("title: T\ncorrelation:\n  type: temporal\n  rules: [gone]", "line 4: no rule has"),
         (HEAD + "    query|re: a(?=b)\n  condition: a", "line 5: Regular expression"),
         ("", "holds no rule"),

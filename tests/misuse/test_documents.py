@@ -1,0 +1,63 @@
+"""Rule files as people save and type them."""
+
+import re
+
+import pytest
+
+from forensic.errors import InputError
+from forensic.misuse.linking import load_files
+
+RULE = """title: Café
+name: asked
+logsource:
+  product: zeek
+  service: dns
+detection:
+  chosen:
+    query|endswith: .test
+  condition: chosen
+---
+title: Often
+level: high
+correlation:
+  type: event_count
+  rules: [asked]
+  group-by: [id.orig_h]
+  timespan: 1m
+  condition: {gte: 3}
+sshids:
+  summary: >
+    Asked for
+    {query}
+"""
+SAVED = {
+    "with a BOM": "\ufeff" + RULE,
+    "with CRLF": RULE.replace("\n", "\r\n"),
+    "with blank rows and documents": "\n---\n" + RULE.replace("\n", "\n\n") + "---\n",
+    "with capitals": re.sub(
+        r"\b(title|level|logsource|product|group-by|summary|high|zeek)\b", lambda w: w[0].title(), RULE
+    ),
+}
+MISTYPED = {
+    "line 4: indent with spaces, not tabs": RULE.replace("  product", "\tproduct"),
+    "line 1: not valid YAML: '`' cannot start a value": "```yaml\n" + RULE,
+    "line 16: `correlation` takes .*; not `group_by`": RULE.replace("group-by", "Group_By"),
+    "line 11: a key is given twice": RULE + "Level: low\n",
+}
+
+
+def meaning(folder, text):
+    (folder / "rule.yml").write_bytes(text.encode())
+    (rule,) = load_files([folder / "rule.yml"]).rules
+    return rule.credit, rule.presentation, rule.correlation.group_by, rule.all_searches[0].condition
+
+
+@pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
+def test_it_means_what_the_clean_file_means(tmp_path, text):
+    assert meaning(tmp_path, text) == meaning(tmp_path, RULE)
+
+
+@pytest.mark.parametrize("cause", MISTYPED)
+def test_a_slip_is_named(tmp_path, cause):
+    with pytest.raises(InputError, match=cause):
+        meaning(tmp_path, MISTYPED[cause])
