@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from forensic.anomaly.plain import DamagedModelError, Fields, Plain
+from forensic.anomaly.plain import DamagedModelError, Fields, Plain, read_document
 from forensic.behaviour.windows import families
 from forensic.errors import InputError
 
@@ -27,13 +27,8 @@ class Format:
 
     def load(self, path: Path, read: Callable[[Fields], Read]) -> Read:
         again = f"make one with `{self.command}`"
-        try:
-            document = json.loads(path.read_bytes())
-        except OSError as error:
-            raise InputError(f"cannot read the {self.noun} {path}: {error.strerror}") from error
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path} is not a {self.noun}: it is not whole JSON") from error
-        if not isinstance(document, dict) or document.get("format") != self.name:
+        document = read_document(path, self.noun)
+        if document.get("format") != self.name:
             raise InputError(f"{path} is not a {self.noun} for scanning: {again} from captures or logs")
         if document.get("version") != self.version:
             raise InputError(f"{path} is in another version's format: {again}")

@@ -11,6 +11,7 @@ from forensic.anomaly.evidence import finding_on
 from forensic.anomaly.experts import Expert, Observed
 from forensic.anomaly.plain import Floats
 from forensic.anomaly.window_model import WindowModel
+from forensic.anomaly.wording import worded
 from forensic.behaviour.identity import Machines
 from forensic.behaviour.windows.features import Feature, How, rows_behind
 from forensic.behaviour.windows.gathering import Spell, Windows
@@ -154,7 +155,7 @@ def _in_words(scored: _Scored, window: int, column: int, feature: Feature) -> st
     observed = scored.observed
     value, peers = observed.values[window, column], observed.peer_levels[window, column]
     against = f"peers: {_number(peers)}" if observed.peers[window] else f"usual: up to {_number(scored.usual[column])}"
-    return f"{feature.phrase.format(_number(value))} ({against})"
+    return f"{worded(feature.phrase, _number(value))} ({against})"
 
 
 def _number(value: float) -> str:

@@ -9,7 +9,7 @@ import polars as pl
 
 from forensic.anomaly.calibration import THRESHOLD, Calibration, logistic
 from forensic.anomaly.contributions import contributions
-from forensic.anomaly.plain import DamagedModelError, Fields, Floats, Plain, pack, require
+from forensic.anomaly.plain import DamagedModelError, Fields, Floats, Plain, pack, read_document, require
 from forensic.anomaly.preparation import Encoding, Projection, Scaling, single_precision
 from forensic.anomaly.scorer import Scorer
 from forensic.errors import InputError
@@ -90,17 +90,15 @@ class Model:
         return json.dumps(document, separators=(",", ":"), allow_nan=False) + "\n"
 
     def save(self, path: Path) -> None:
-        path.write_bytes(self.to_json().encode())
+        from forensic.drafts import whole_file
+
+        with whole_file(path) as file:
+            file.write(self.to_json().encode())
 
 
 def load_model(path: Path) -> Model:
-    try:
-        document = json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot read the model {path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not a model: it is not whole JSON") from error
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
+    document = read_document(path, "model")
+    if document.get("format") != FORMAT:
         raise InputError(f"{path} is not a model of a feature table: make one with `sshids train TABLE`")
     try:
         fields = Fields(document)

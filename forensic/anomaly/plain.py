@@ -1,19 +1,25 @@
 """Typed access to a model file's plain data, which may be damaged or hostile."""
 
 import base64
+import json
 import math
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from forensic.errors import InputError, cause_of
+
+LARGEST_FILE = 512 << 20
+
 Floats = NDArray[np.floating[Any]]
 Plain = dict[str, Any]
 Value = TypeVar("Value")
 
-_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 """Control codes, direction overrides and lone surrogates: a model's names are shown in reports."""
 
 
@@ -23,7 +29,22 @@ class DamagedModelError(ValueError):
 
 def require(condition: object, problem: str) -> None:
     if not condition:
-        raise DamagedModelError(problem)
+        raise DamagedModelError(_UNSAFE.sub("?", problem))
+
+
+def read_document(path: Path, noun: str) -> Plain:
+    """Empty if the file's JSON is not an object."""
+    try:
+        with path.open("rb") as file:
+            stored = file.read(min(path.stat().st_size or LARGEST_FILE, LARGEST_FILE) + 1)  # a pipe has no size
+        if len(stored) > LARGEST_FILE:
+            raise InputError(f"{path} is not a {noun}: it is larger than {LARGEST_FILE >> 20} MiB")
+        document = json.loads(stored)
+    except OSError as error:
+        raise InputError(f"cannot read the {noun} {path}: {cause_of(error)}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not a {noun}: it is not whole JSON") from error
+    return document if isinstance(document, dict) else {}
 
 
 def pack(array: NDArray[Any], dtype: str = "<f8") -> str:
@@ -71,6 +92,8 @@ class Fields:
         row = math.prod(shape[1:])
         rows = array.size // max(row, 1) if shape[0] == -1 else shape[0]
         require(row and array.size == rows * row, f"'{key}' has the wrong length")
+        if array.dtype.kind == "f" and (missing := np.isnan(array)).any():
+            array = np.where(missing, np.nan, array)  # a signalling NaN would make NumPy warn
         # The bound keeps every product of stored numbers finite.
         require(not finite or (np.abs(array) < np.float64(1e60)).all(), f"'{key}' holds a number out of range")
         return array.reshape(rows, *shape[1:])

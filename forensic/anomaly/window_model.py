@@ -15,6 +15,7 @@ from forensic.tables.grouping import Indices
 DEFAULT_MODEL = Path(__file__).with_name("default_model.json")
 FORMAT = Format("sshids-window-model", 1, "model", "sshids train")
 
+MOST_EXPERTS = 256
 _MOST_REMEMBERED_BYTES = 1 << 28
 
 
@@ -78,6 +79,7 @@ def load_window_model(path: Path | None = None) -> WindowModel:
 def _read(fields: Fields) -> WindowModel:
     listed, parts = fields.get("experts", list), fields.part("ordinary")
     require(listed and all(type(each) is dict for each in listed), "'experts' is not a list of experts")
+    require(len(listed) <= MOST_EXPERTS, f"it has more than {MOST_EXPERTS} experts")
     experts = tuple(Expert.read(Fields(each)) for each in listed)
     names = dict.fromkeys(expert.family.name for expert in experts)
     return WindowModel(experts, {name: Ordinary.read(parts.part(name), FAMILIES[name]) for name in names})

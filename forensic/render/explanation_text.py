@@ -10,6 +10,7 @@ from rich.rule import Rule
 from rich.text import Text
 
 from forensic.anomaly.engine import WORTH_A_GLANCE
+from forensic.anomaly.wording import worded
 from forensic.behaviour.profile import Profile, Service
 from forensic.render.listing import Amount, in_bytes, labelled, listing
 from forensic.render.phrases import counted, how_judged, known_as, lasting, period, score_text, some
@@ -102,7 +103,7 @@ def _score(story: Explanation, zone: tzinfo, top: int) -> Iterator[RenderableTyp
     if (best := story.best_window) and best.features:
         window = f"Its highest window, {best.start.astimezone(zone):%F %H:%M} to {best.end.astimezone(zone):%H:%M}"
         features = [
-            (each.phrase.format(_measured(each.value)), _measured(each.peers), Amount(f"{each.share:.0%}"))
+            (worded(each.phrase, _measured(each.value)), _measured(each.peers), Amount(f"{each.share:.0%}"))
             for each in best.features[:_MOST_FEATURES]
             if each.share >= _LEAST_SHARE
         ]
