@@ -4,7 +4,7 @@ import cython
 from cython.cimports.forensic.capture.flow import Side
 from cython.cimports.forensic.capture.keys import fixed_hash, stirred
 from cython.cimports.forensic.capture.mirrors import REMEMBERED
-from cython.cimports.forensic.capture.packet import TCP, Packet
+from cython.cimports.forensic.capture.packet import SYN, TCP, Packet
 from cython.cimports.forensic.capture.wire import Int, first, word_at
 from cython.cimports.libc.stdint import uint64_t
 
@@ -18,7 +18,7 @@ class MirrorFilter:
         """A mirror doubles a flow from its first packet. Identical packets later on are the sender's own doing."""
         if side.packets > _OPENING_PACKETS and not side.mirrored:
             return False
-        fingerprint = _fingerprint(packet)
+        fingerprint = _fingerprint(packet, side.mirrored or packet.flags & SYN)
         if not side.packets:
             side.opening = fingerprint
         repeats_opening: cython.bint = side.opening == cython.cast(cython.uint, fingerprint)
@@ -50,10 +50,14 @@ class MirrorFilter:
 
 @cython.cfunc
 @cython.nogil
-def _fingerprint(packet: cython.pointer[Packet]) -> uint64_t:
-    """Of what a router leaves alone. The start of the segment is long enough to reach the headers inside a tunnel."""
+def _fingerprint(packet: cython.pointer[Packet], is_thorough: cython.bint) -> uint64_t:
+    """Of what a router leaves alone. The start of the segment is long enough to reach the headers inside a tunnel.
+
+    Once a TCP flow counts as mirrored all its bytes matter, or a decoy could pass for the original of another segment.
+    """
     source, destination = packet.source, packet.destination
     ends = word_at(source, source.size - 4) << 32 | word_at(destination, destination.size - 4)
     ending = word_at(packet.segment, max(0, packet.segment.size - 8))
     seed = stirred(stirred(ends) ^ ending) ^ (packet.ip_id << 32 | packet.ip_length)
-    return fixed_hash(first(packet.segment, 20 if packet.protocol == TCP else 160), seed)
+    size: Int = 160 if packet.protocol != TCP else packet.segment.size if is_thorough else 20
+    return fixed_hash(first(packet.segment, size), seed)

@@ -21,6 +21,8 @@ ctypedef struct Session:
     bint from_client
     bint finished  # set by the parser: it wants no more
     bint switched  # set by the parser: another protocol follows, as after STARTTLS
+    bint midway  # set by the parser: it has read a part of a message from the client
+    bint answered  # set by the parser: the client may break its last message off, and begin one that `resumes`
     Buffer awaited  # see `expect`
     Buffer scratch[2]  # the parser's own, freed for it
     Int state[STATE_WORDS]  # the parser's own struct; zeros at first
@@ -32,13 +34,17 @@ cdef inline double seconds_since(Rows rows, Int row, Session* session) noexcept 
     return (session.time - rows.number_at(row, "ts")) / 1e6
 
 cdef void expect(Session* session, Int ticket, Int row) noexcept nogil
+cdef void await_only_latest(Session* session) noexcept nogil
 cdef Int claim(Session* session, Int ticket) noexcept nogil
 
 cdef class Parser:
     cdef readonly list tables
+    cdef readonly Int overlong  # messages or lines that it read only in part
+    cdef readonly Int misframed  # stretches that it skipped, or whose declared length it did not believe
     cdef Buffer work
 
     cdef Role stream_role(self, Flow* flow, Octets data) noexcept nogil
+    cdef Int junk_before(self, Flow* flow, Octets data) noexcept nogil
     cdef Int feed(self, Session* session, Octets data) noexcept nogil
     cdef void interrupt(self, Session* session, Octets unread) noexcept nogil
     cdef bint resumes(self, Session* session, Octets data) noexcept nogil

@@ -20,6 +20,11 @@ def expect(session: cython.pointer[Session], ticket: Int, row: Int) -> cython.vo
     append_int(awaited, row)
 
 
+def await_only_latest(session: cython.pointer[Session]) -> cython.void:
+    """When replies may be lost, the next is most likely to the latest request."""
+    drop_front(cython.address(session.awaited), session.awaited.size - 2 * cython.sizeof(Int))
+
+
 def claim(session: cython.pointer[Session], ticket: Int) -> Int:
     """The oldest row that awaits this ticket, or -1."""
     awaited = cython.address(session.awaited)
@@ -42,6 +47,10 @@ class Parser:
     def stream_role(self, flow: cython.pointer[Flow], data: Octets) -> Role:
         """Recognise a TCP stream by how it starts. A short start is offered again, with more, up to 32 bytes."""
         return STRANGER
+
+    def junk_before(self, flow: cython.pointer[Flow], data: Octets) -> Int:
+        """Where a client's first message starts in bytes that no parser recognises, or 0."""
+        return 0
 
     def feed(self, session: cython.pointer[Session], data: Octets) -> Int:
         """Read from one direction's bytes, in order. Gives how many are dealt with.

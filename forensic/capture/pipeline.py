@@ -13,6 +13,7 @@ from cython.cimports.forensic.capture.links import unwrap_links
 from cython.cimports.forensic.capture.memory import Buffer, contents, drop_front, extend, release
 from cython.cimports.forensic.capture.mirrors import MirrorFilter
 from cython.cimports.forensic.capture.network import read_ip, read_transport, skip_extensions
+from cython.cimports.forensic.capture.overlaps import Overlaps
 from cython.cimports.forensic.capture.packet import (
     ARP,
     ENCRYPTED_RADIO,
@@ -50,6 +51,7 @@ _LINK_TYPES = cython.declare(Int, 512)  # counted one by one; any higher type co
 @cython.cclass
 class Pipeline:
     _records: Records
+    _overlaps: Overlaps
     _fragments: Fragments
     _mirrors: MirrorFilter
     _air: Air
@@ -69,11 +71,12 @@ class Pipeline:
     def __init__(self, parsers: list, trace: Trace | None = None) -> None:  # type: ignore[type-arg]
         self._trace = trace
         self._records = Records()
-        self._fragments = Fragments()
+        self._overlaps = Overlaps()
+        self._fragments = Fragments(self._overlaps)
         self._mirrors = MirrorFilter()
         self._air = Air()
         self._reader = Reader(parsers)
-        self._flows = Flows(Streams(self._reader), self._mirrors)
+        self._flows = Flows(Streams(self._reader, self._overlaps), self._mirrors)
         self._latest = -1
 
     @property
@@ -132,8 +135,8 @@ class Pipeline:
                     self._follow(packets + index, 0)
                 else:
                     self._dissect(packets + index, 0)
-                if self._fragments.is_full():
-                    self._give_up_fragments()
+                if self._fragments.ready:
+                    self._read_reassembled()
 
     @cython.cfunc
     @cython.nogil
@@ -158,9 +161,10 @@ class Pipeline:
         """Gives the rows of every table, `conn` first."""
         with cython.nogil:
             self._flows.end_all()
-            self._give_up_fragments()
+            while self._fragments.give_up_all():
+                self._read_reassembled()
             self._flows.end_all()
-        tables = [self._flows.writer.conn, self._flows.writer.burst, *self._air.finish()]
+        tables = [self._flows.writer.conn, self._flows.writer.burst, self._overlaps.rows, *self._air.finish()]
         for parser in self._reader.parsers:
             parser.finish()
             tables += parser.tables
@@ -181,6 +185,8 @@ class Pipeline:
             incomplete=self._fragments.incomplete + self._air.lowpan.begun - self._air.lowpan.completed,
             repeats=self._air.repeats,
             unread_lowpan=self._air.lowpan.unread,
+            conflicts=self._overlaps.rows.count,
+            misframed=self._reader.misframed,
             overlong=self._reader.overlong,
             one_sided=self._flows.writer.one_sided,
             ended_early=self._flows.ended_early,
@@ -211,16 +217,28 @@ class Pipeline:
             self._trace.note_ip(packet)
         if not (packet.more_fragments or packet.fragment_offset):
             self._read_datagram(packet, depth)
-        elif not self._is_copy(packet, packet.ip_id << 16 | packet.fragment_offset) and self._fragments.add(packet):
-            self._read_reassembled(packet, depth)
+        elif not self._is_copy(packet.rest, packet, packet.ip_id << 16 | packet.fragment_offset):
+            self._fragments.add(packet, depth)
 
     @cython.cfunc
     @cython.nogil
-    def _read_reassembled(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
-        if packet.source.size == 4 or skip_extensions(packet):
-            self._read_datagram(packet, depth)
-        else:
-            self._malformed += 1
+    def _read_reassembled(self) -> cython.void:
+        whole = cython.declare(Packet)
+        packet: cython.pointer[Packet] = cython.address(whole)
+        while self._fragments.take(packet):
+            if packet.fragment_offset:
+                if packet.protocol == UDP:
+                    # Its ports are lost, and read as 0. It still counts, since floods are made of these.
+                    read_transport(packet)
+                    self._flows.add(packet)
+            elif packet.source.size != 4 and not skip_extensions(packet):
+                self._malformed += 1
+            elif not (packet.more_fragments or packet.fragment_offset):
+                self._read_datagram(packet, self._fragments.depth)
+            elif self._fragments.depth < _DEEPEST:  # IPv6 fragments within fragments
+                self._fragments.add(packet, self._fragments.depth + 1)
+            else:
+                self._too_deep += 1
 
     @cython.cfunc
     @cython.nogil
@@ -262,26 +280,13 @@ class Pipeline:
             self._malformed += 1
         elif packet.layer == ENCRYPTED_RADIO:
             self._encrypted += 1
-        elif packet.layer == ARP and self._is_copy(packet, 0):
+        elif packet.layer == ARP and self._is_copy(first(packet.rest, 28), packet, 0):
             return
         elif not self._reader.read_frame(packet) and LINK <= packet.layer < LLC:
             self._unknown_links[min(packet.layer - LINK, _LINK_TYPES - 1)] += 1
 
     @cython.cfunc
     @cython.nogil
-    def _is_copy(self, packet: cython.pointer[Packet], seed: Int) -> cython.bint:
+    def _is_copy(self, data: Octets, packet: cython.pointer[Packet], seed: Int) -> cython.bint:
         """For what belongs to no flow."""
-        return self._mirrors.is_copy(fixed_hash(first(packet.rest, 28), seed), packet.time)
-
-    @cython.cfunc
-    @cython.nogil
-    def _give_up_fragments(self) -> cython.void:
-        packet = cython.declare(Packet)
-        while self._fragments.give_up_next(cython.address(packet)):
-            if not packet.fragment_offset:
-                # What it carries is cut short, and could only add fragments to those being given up.
-                self._read_reassembled(cython.address(packet), _DEEPEST)
-            elif packet.protocol == UDP:
-                # Its ports are lost, and read as 0. It still counts, since floods are made of these.
-                read_transport(cython.address(packet))
-                self._flows.add(cython.address(packet))
+        return self._mirrors.is_copy(fixed_hash(data, seed), packet.time)

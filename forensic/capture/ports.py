@@ -13,17 +13,15 @@ def comes_from_server(packet: cython.pointer[Packet]) -> cython.bint:
         return False
     if packet.flags & SYN:
         return True
-    if _is_tcp_service(source) and _is_tcp_service(destination):
+    if is_tcp_service(source) and is_tcp_service(destination):
         return source < destination
     # Port 20 is the one low port that servers connect from, for FTP's data.
     is_low: cython.bint = 20 < source < 1024 <= destination and packet.flags & ACK != 0
-    return _is_tcp_service(source) or (is_low and not _is_tcp_service(destination))
+    return is_tcp_service(source) or (is_low and not is_tcp_service(destination))
 
 
 # These are the ports that Zeek takes for servers, so that both name the same originator.
-@cython.cfunc
-@cython.nogil
-def _is_tcp_service(port: Int) -> cython.bint:
+def is_tcp_service(port: Int) -> cython.bint:
     return (
         port in (21, 22, 25, 53, 79, 80, 81, 88, 135, 139, 143, 389, 443, 445, 465, 502, 563, 585, 587, 614, 631)
         or port in (636, 989, 990, 992, 993, 995, 1080, 1434, 1883, 2811, 3128, 3268, 3306, 3389, 5222, 5223, 5269)

@@ -2,10 +2,11 @@
 
 import cython
 from cython.cimports.cpython.object import PyObject
-from cython.cimports.forensic.capture.flow import Flow, flip
+from cython.cimports.forensic.capture.flow import Flow, flip, server_port
 from cython.cimports.forensic.capture.memory import allocate, append, contents, drop_front, release
 from cython.cimports.forensic.capture.packet import TCP, Packet
 from cython.cimports.forensic.capture.parser import CLIENT, EITHER, LONGEST_MESSAGE, STRANGER, Parser
+from cython.cimports.forensic.capture.ports import is_tcp_service
 from cython.cimports.forensic.capture.sessions import MOST_PARSERS, Conversation
 from cython.cimports.forensic.capture.wire import Int, Octets, after, u8
 from cython.cimports.libc.stdlib import free
@@ -13,7 +14,9 @@ from cython.cimports.libc.string import memset
 
 _ENOUGH_TO_TELL = cython.declare(Int, 32)
 _MOST_MISSES = cython.declare(Int, 8)
-_MOST_MISSES_MIDSTREAM = cython.declare(Int, 250)  # where the capture may begin deep inside a message
+# Where the capture may begin deep inside a message, or a known service has not yet been spoken to in its own words.
+_MOST_MISSES_HOPEFUL = cython.declare(Int, 250)
+_KEPT_OF_JUNK = cython.declare(Int, 12)  # its end may be the start of a message
 
 
 def conversation_of(flow: cython.pointer[Flow]) -> cython.pointer[Conversation]:
@@ -37,6 +40,14 @@ class Reader:
             parser: Parser = parsers[index]
             self._parsers[index] = cython.cast(cython.pointer[PyObject], parser)
 
+    @property
+    def overlong(self) -> int:
+        return self._overlong + sum(parser.overlong for parser in self.parsers)
+
+    @property
+    def misframed(self) -> int:
+        return sum(parser.misframed for parser in self.parsers)
+
     def read_frame(self, packet: cython.pointer[Packet]) -> cython.bint:
         index: Int = 0
         while index < self._parser_count and not cython.cast(Parser, self._parsers[index]).frame(packet):
@@ -57,10 +68,14 @@ class Reader:
 
     def read_stream(self, talk: cython.pointer[Conversation], sender: Int, data: Octets) -> cython.void:
         direction = talk.directions + sender
+        if talk.session.answered and sender == talk.client and (talk.session.midway or direction.to_skip):
+            talk.session.from_client = True
+            if cython.cast(Parser, talk.parser).resumes(cython.address(talk.session), data):
+                self._interrupt(talk, sender)
         skipped: Int = min(direction.to_skip, data.size)
         direction.to_skip -= skipped
         data = after(data, skipped)
-        if not data.size or talk.session.flow.ignored:
+        if not data.size or talk.session.flow.ignored or talk.deaf_until:
             return
         unread = cython.address(direction.unread)
         earlier = unread.size
@@ -72,7 +87,7 @@ class Reader:
         else:
             append(unread, after(data, self._consume(talk, sender, data, 0)))
         if unread.size > LONGEST_MESSAGE:
-            self.overlong += 1
+            self._overlong += 1
             self._interrupt(talk, sender)
         if not talk.parser and not talk.session.flow.services[0]:
             self._overhear(talk, sender, data)
@@ -85,13 +100,22 @@ class Reader:
         else:
             self._interrupt(talk, sender)
 
-    def close(self, talk: cython.pointer[Conversation]) -> cython.void:
+    def rewind(self, talk: cython.pointer[Conversation], to_start: cython.bint) -> cython.void:
+        """What follows does not go on from what was read. Unless it is the start, the parser keeps what it knows."""
+        flow = talk.session.flow
         for sender in range(2):
-            if talk.session.flow.key.protocol == TCP:
+            if flow.key.protocol == TCP:
                 self._interrupt(talk, sender ^ talk.client)
-        if talk.overheard:
-            talk.parser = self._parsers[self._parser_count - 1]
-        self._dismiss_parser(talk)
+        if to_start or talk.session.finished:
+            if talk.overheard:
+                talk.parser = self._parsers[self._parser_count - 1]
+            self._dismiss_parser(talk)
+        talk.session.finished = talk.given_up = flow.ignored = False
+        talk.deaf_until = flow.misses = 0
+
+    def close(self, talk: cython.pointer[Conversation]) -> cython.void:
+        self.rewind(talk, True)
+        talk.session.flow.ignored = True
         release(cython.address(talk.directions[0].unread))
         release(cython.address(talk.directions[1].unread))
         talk.session.flow.session = cython.NULL
@@ -114,6 +138,17 @@ class Reader:
                 return True
         return False
 
+    def _pass_over(self, flow: cython.pointer[Flow], sender: Int, data: Octets) -> Int:
+        """How much to skip of bytes that no parser recognises, to reach some that one may; or 0."""
+        size: Int = 0
+        while u8(data, size) in b"\r\n":  # servers pass over any number of blank lines
+            size += 1
+        index: Int = 0
+        while not size and index < self._parser_count and sender == flow.originator and _awaits_request(flow):
+            size = cython.cast(Parser, self._parsers[index]).junk_before(flow, data)
+            index += 1
+        return size
+
     def _consume(self, talk: cython.pointer[Conversation], sender: Int, data: Octets, earlier: Int) -> Int:
         """Gives how much of the data need not be kept. So many bytes at its start came in earlier segments."""
         session, direction = cython.address(talk.session), talk.directions + sender
@@ -125,12 +160,12 @@ class Reader:
                     done = earlier
                 elif data.size - done < _ENOUGH_TO_TELL:
                     return done
-                elif blank := _blank_lines(after(data, done)):  # servers pass over any number of them
-                    done += blank
+                elif junk := self._pass_over(session.flow, sender, after(data, done)):
+                    done += junk
                     continue
                 else:
                     _count_miss(session.flow)
-                    return data.size
+                    return data.size - (_KEPT_OF_JUNK if _awaits_request(session.flow) else 0)
             session.from_client = sender == talk.client
             if direction.adrift and not cython.cast(Parser, talk.parser).resumes(session, after(data, done)):
                 if earlier <= done or not cython.cast(Parser, talk.parser).resumes(session, after(data, earlier)):
@@ -166,6 +201,8 @@ class Reader:
             )
             direction.adrift = True
         direction.unread.size = direction.to_skip = 0
+        if sender == talk.client:
+            talk.session.midway = talk.session.answered = False
 
     def _dismiss_parser(self, talk: cython.pointer[Conversation]) -> cython.void:
         session = cython.address(talk.session)
@@ -173,6 +210,7 @@ class Reader:
             cython.cast(Parser, talk.parser).close(session)
         talk.parser, talk.overheard = cython.NULL, False
         talk.directions[0].adrift = talk.directions[1].adrift = session.switched = False
+        session.midway = session.answered = False
         release(cython.address(session.awaited))
         release(session.scratch)
         release(session.scratch + 1)
@@ -181,11 +219,8 @@ class Reader:
 
 @cython.cfunc
 @cython.nogil
-def _blank_lines(data: Octets) -> Int:
-    size: Int = 0
-    while u8(data, size) in b"\r\n":
-        size += 1
-    return size
+def _awaits_request(flow: cython.pointer[Flow]) -> cython.bint:
+    return flow.saw_syn and not flow.sides[1 - flow.originator].data_packets and is_tcp_service(server_port(flow))
 
 
 @cython.cfunc
@@ -193,4 +228,4 @@ def _blank_lines(data: Octets) -> Int:
 def _count_miss(flow: cython.pointer[Flow]) -> cython.void:
     flow.misses += 1
     is_midstream: cython.bint = flow.key.protocol == TCP and not flow.saw_syn
-    flow.ignored = flow.misses >= (_MOST_MISSES_MIDSTREAM if is_midstream else _MOST_MISSES)
+    flow.ignored = flow.misses >= (_MOST_MISSES_HOPEFUL if is_midstream or _awaits_request(flow) else _MOST_MISSES)

@@ -13,6 +13,8 @@ _SENTENCES = {
     "repeats": "Radio frames heard again, as retries or by another monitor, counted once: {:,}.",
     "unread_lowpan": "6LoWPAN frames in a form that sshids does not read, not judged: {:,}.",
     "incomplete": "Fragmented datagrams with parts missing: {:,}.",
+    "conflicts": "Exchanges or datagrams with conflicting copies of the same bytes, judged in each version: {:,}.",
+    "misframed": "Stretches of junk or impossible lengths within connections, passed over: {:,}.",
     "overlong": "Messages too long to put together, read only in part: {:,}.",
     "one_sided": "TCP connections with data seen in one direction only: {:,}.",
     "ended_early": "One-packet flows ended early to save memory: {:,}.",
@@ -34,6 +36,8 @@ class Tally:
     repeats: int
     unread_lowpan: int
     incomplete: int
+    conflicts: int
+    misframed: int
     overlong: int
     one_sided: int
     ended_early: int

@@ -5,8 +5,18 @@ https://www.rfc-editor.org/rfc/rfc959
 
 import cython
 from cython.cimports.forensic.capture.flow import Flow, server_port
-from cython.cimports.forensic.capture.memory import contents, drop_front
-from cython.cimports.forensic.capture.parser import CLIENT, SERVER, STRANGER, Role, Session, add_row, claim, expect
+from cython.cimports.forensic.capture.memory import contents
+from cython.cimports.forensic.capture.parser import (
+    CLIENT,
+    SERVER,
+    STRANGER,
+    Role,
+    Session,
+    add_row,
+    await_only_latest,
+    claim,
+    expect,
+)
 from cython.cimports.forensic.capture.rows import Rows
 from cython.cimports.forensic.capture.wire import Int, Octets, after, beyond, find, first, literal, nothing, same, u8
 from cython.cimports.forensic.protocols.contents.ftp_data import FtpData
@@ -15,6 +25,7 @@ from cython.cimports.forensic.protocols.ends import allow_long_silence
 from cython.cimports.forensic.protocols.ftp import Control
 from cython.cimports.forensic.protocols.lines import (
     LineParser,
+    briefly,
     capitals,
     confirm,
     first_word,
@@ -63,8 +74,7 @@ class Ftp(LineParser):
     def interrupt(self, session: cython.pointer[Session], unread: Octets) -> cython.void:
         LineParser.interrupt(self, session, unread)
         if not session.from_client:
-            # Replies are lost, and the next is most likely to the latest command.
-            drop_front(cython.address(session.awaited), session.awaited.size - 2 * cython.sizeof(Int))
+            await_only_latest(session)
             _control(session).open_reply = 0
 
     @cython.cfunc
@@ -105,9 +115,10 @@ class Ftp(LineParser):
         if name.size and argument.size and not is_among(verb, "pass|acct|adat"):
             self.rows.text(row, "arg", argument)
         if control.has_user:
-            self.rows.text(row, "user", contents(session.scratch))
+            self.rows.text(row, "user", briefly(contents(session.scratch)))
         if control.has_password:
-            self.rows.text(row, "password", contents(session.scratch + 1))
+            password = contents(session.scratch + 1)
+            self.rows.text(row, "password", password if is_among(verb, "pass") else briefly(password))
         return True
 
     @cython.cfunc

@@ -1,3 +1,5 @@
+from libc.stdint cimport uint8_t
+
 from forensic.capture.wire cimport Int
 
 cdef enum Phase:
@@ -11,9 +13,13 @@ ctypedef struct Message:
     const char* last_column  # where the last header went, if it has a column of its own
     Phase phase
     int header_count
-    bint chunked
-    bint encoded
+    int searched  # bytes of an unfinished line that hold no line end
+    uint8_t chunked
+    uint8_t encoded
+    uint8_t is_cut  # the rest of the current line is to be dropped
+    uint8_t is_junk  # what came before has been counted as junk
 
+# It must fit in `Session.state`.
 ctypedef struct Exchange:
     Message request
     Message reply

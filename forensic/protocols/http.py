@@ -4,16 +4,17 @@ https://www.rfc-editor.org/rfc/rfc9112
 """
 
 import cython
-from cython.cimports.forensic.capture.flow import Flow, add_service
-from cython.cimports.forensic.capture.memory import drop_front
+from cython.cimports.forensic.capture.flow import Flow, add_service, server_port
 from cython.cimports.forensic.capture.parser import (
     CLIENT,
+    LONGEST_MESSAGE,
     SERVER,
     STRANGER,
     Parser,
     Role,
     Session,
     add_row,
+    await_only_latest,
     claim,
     expect,
 )
@@ -48,12 +49,19 @@ from cython.cimports.forensic.protocols.http import (
     Exchange,
     Message,
 )
-from cython.cimports.forensic.protocols.http_fields import HttpFields, is_request_line, is_status_line
+from cython.cimports.forensic.protocols.http_fields import (
+    HttpFields,
+    ends_in_version,
+    find_request,
+    is_request_line,
+    is_status_line,
+)
 from cython.cimports.libc.string import memset
 
 _KEPT_BODY = cython.declare(Int, 2048)
 _SNIFFED_BODY = cython.declare(Int, 16)
 _MOST_HEADERS = cython.declare(Int, 256)
+_LONGEST_BODY = cython.declare(Int, 1 << 40)
 
 
 @cython.cclass
@@ -78,17 +86,93 @@ class Http(Parser):
 
     @cython.cfunc
     @cython.nogil
+    def junk_before(self, flow: cython.pointer[Flow], data: Octets) -> Int:
+        size: Int = find_request(data) if _is_usual_port(flow) else 0
+        self.misframed += size > 0
+        return size
+
+    @cython.cfunc
+    @cython.nogil
     def feed(self, session: cython.pointer[Session], data: Octets) -> Int:
         message = _message(session)
+        if message.phase not in (BODY, CHUNK):
+            used = self._cut_line(session, data)
+        else:
+            used = self._read_body(session, data) if self.tap is None else self._pass_body(session, data)
+        if session.from_client:
+            session.midway = message.phase != START
+        return used
+
+    @cython.cfunc
+    @cython.nogil
+    def interrupt(self, session: cython.pointer[Session], unread: Octets) -> cython.void:
+        message = _message(session)
         if message.phase in (BODY, CHUNK):
-            return self._read_body(session, data) if self.tap is None else self._pass_body(session, data)
-        size = find(data, ord("\n")) + 1
-        if not size:
+            self._keep_body(session, unread, unread.size)
+            if session.from_client:
+                self._read_swallowed(session, unread)
+        elif message.phase == START and not message.is_cut:
+            self._begin(session, trimmed(unread))
+        elif message.phase == HEADERS and unread.size and not message.is_cut:
+            self._read_header(session, trimmed(unread))
+        if self.tap is not None:
+            self.tap.signal(session, END, message.phase == BODY and message.length < 0 and is_drained(session))
+        message.phase, message.searched, message.is_cut = START, 0, False
+
+    @cython.cfunc
+    @cython.nogil
+    def resumes(self, session: cython.pointer[Session], data: Octets) -> cython.bint:
+        if self.stream_role(session.flow, data) == STRANGER:
+            return False
+        if not session.from_client:
+            await_only_latest(session)
+        return True
+
+    @cython.cfunc
+    @cython.nogil
+    def close(self, session: cython.pointer[Session]) -> cython.void:
+        if self.tap is not None:
+            self.tap.hang_up(session)
+
+    @cython.cfunc
+    @cython.nogil
+    def _read_swallowed(self, session: cython.pointer[Session], body: Octets) -> cython.void:
+        """The requests in the start of a body whose rest never came: its length may have been a lie."""
+        message = _message(session)
+        if self.tap is not None or not (is_request_line(body) or find_request(body)):
+            return
+        message.phase, message.searched = START, 0
+        while body.size and (used := self.feed(session, body)) > 0:
+            body = after(body, used)
+
+    @cython.cfunc
+    @cython.nogil
+    def _cut_line(self, session: cython.pointer[Session], data: Octets) -> Int:
+        message = _message(session)
+        end = find(after(data, message.searched), ord("\n"))
+        size: Int = data.size if end < 0 else message.searched + end + 1
+        message.searched = 0
+        if message.is_cut:
+            message.is_cut = end < 0
+            return size
+        if end < 0 and size < LONGEST_MESSAGE:
+            message.searched = size
             return 0
-        line = trimmed(first(data, size))
+        used = self._read_line(session, first(data, size))
+        message.is_cut = end < 0 and used == size
+        self.overlong += message.is_cut
+        return used
+
+    @cython.cfunc
+    @cython.nogil
+    def _read_line(self, session: cython.pointer[Session], data: Octets) -> Int:
+        message, line = _message(session), trimmed(data)
         if message.phase == START:
             if line.size and not self._begin(session, line):
-                return -1
+                return self._pass_junk(session, data)
+        elif session.from_client and ends_in_version(line) and not _is_folded(data, line) and is_request_line(line):
+            self._break_off(session)
+            self._begin(session, line)
         elif message.phase == HEADERS and session.from_client and message.header_count and _is_folded(data, line):
             self.fields.folded_line(message.row, message.last_column, line)
         elif message.phase == HEADERS:
@@ -97,42 +181,32 @@ class Http(Parser):
             message.phase = TRAILERS if line.size else START
         elif line.size:
             message.length = leading_number(line, 16)
-            message.phase = CHUNK if message.length > 0 else TRAILERS if message.length == 0 else START
-            if self.tap is not None and message.length <= 0:
-                self.tap.signal(session, END, message.length == 0)
-            if message.length < 0:
-                return -1
-        return size
+            if not 0 <= message.length < _LONGEST_BODY:
+                self._break_off(session)
+                return self._pass_junk(session, data)
+            message.phase = CHUNK if message.length else TRAILERS
+            if self.tap is not None and not message.length:
+                self.tap.signal(session, END, True)
+        return data.size
 
     @cython.cfunc
     @cython.nogil
-    def interrupt(self, session: cython.pointer[Session], unread: Octets) -> cython.void:
+    def _break_off(self, session: cython.pointer[Session]) -> cython.void:
+        self.misframed += 1
+        _message(session).phase, _message(session).is_junk = START, True
+        if self.tap is not None:
+            self.tap.signal(session, END, False)
+
+    @cython.cfunc
+    @cython.nogil
+    def _pass_junk(self, session: cython.pointer[Session], line: Octets) -> Int:
+        """A client's next request is looked for line by line; a server's next reply, where a segment starts."""
+        if not (cython.cast(cython.pointer[Exchange], session.state).depth or _is_usual_port(session.flow)):
+            return -1
         message = _message(session)
-        if message.phase == START:
-            self._begin(session, trimmed(unread))
-        elif message.phase == HEADERS and unread.size:
-            self._read_header(session, trimmed(unread))
-        elif message.phase in (BODY, CHUNK):
-            self._keep_body(session, unread, unread.size)
-        if self.tap is not None:
-            self.tap.signal(session, END, message.phase == BODY and message.length < 0 and is_drained(session))
-        message.phase = START
-
-    @cython.cfunc
-    @cython.nogil
-    def resumes(self, session: cython.pointer[Session], data: Octets) -> cython.bint:
-        if self.stream_role(session.flow, data) == STRANGER:
-            return False
-        if not session.from_client:
-            # Replies may be lost, and this one is most likely to the latest request.
-            drop_front(cython.address(session.awaited), session.awaited.size - 2 * cython.sizeof(Int))
-        return True
-
-    @cython.cfunc
-    @cython.nogil
-    def close(self, session: cython.pointer[Session]) -> cython.void:
-        if self.tap is not None:
-            self.tap.hang_up(session)
+        self.misframed += not message.is_junk
+        message.is_junk = True
+        return (find_request(line) or line.size) if session.from_client else -1
 
     @cython.cfunc
     @cython.nogil
@@ -144,7 +218,7 @@ class Http(Parser):
         memset(message, 0, cython.sizeof(Message))
         message.phase, message.length = HEADERS, -1
         if session.from_client:
-            message.row = self._add_row(session)
+            message.row, session.answered = self._add_row(session), False
             self.fields.request_line(message.row, line)
             expect(session, 0, message.row)
             return True
@@ -153,6 +227,7 @@ class Http(Parser):
             message.row, message.length = -1, 0  # an interim reply; the real one follows
             return True
         message.row = claim(session, 0)
+        session.answered = not session.awaited.size
         if message.row < 0:
             message.row = self._add_row(session)
         self.rows.text(message.row, "version", part(line, 5, 3))
@@ -180,7 +255,10 @@ class Http(Parser):
         message = _message(session)
         name, value = trimmed(before(line, ord(":"))), trimmed(beyond(line, ord(":")))
         if equals_nocase(name, "content-length"):
-            message.length = leading_number(value, 10)
+            message.length = leading_number(after(value, starts_with(value, "+")), 10)
+            if not 0 <= message.length < _LONGEST_BODY:
+                self.misframed += 1
+                message.length, message.is_junk = 0, True
         elif equals_nocase(name, "transfer-encoding"):
             message.chunked = find_nocase(value, "chunked") >= 0
         elif equals_nocase(name, "content-encoding"):
@@ -191,6 +269,7 @@ class Http(Parser):
         if not session.from_client:
             self.fields.reply_header(message.row, name, value)
         else:
+            self.overlong += message.header_count == _MOST_HEADERS + 1
             listed: cython.bint = message.header_count <= _MOST_HEADERS
             message.last_column = self.fields.request_header(message.row, line, name, value, listed)
 
@@ -268,6 +347,12 @@ class Http(Parser):
 def _message(session: cython.pointer[Session]) -> cython.pointer[Message]:
     exchange = cython.cast(cython.pointer[Exchange], session.state)
     return cython.address(exchange.request) if session.from_client else cython.address(exchange.reply)
+
+
+@cython.cfunc
+@cython.nogil
+def _is_usual_port(flow: cython.pointer[Flow]) -> cython.bint:
+    return server_port(flow) in (80, 81, 3128, 8000, 8080, 8888)
 
 
 @cython.cfunc

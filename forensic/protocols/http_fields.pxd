@@ -5,6 +5,8 @@ from forensic.capture.rows cimport Rows
 from forensic.capture.wire cimport Int, Octets
 
 cdef bint is_request_line(Octets start) noexcept nogil
+cdef bint ends_in_version(Octets line) noexcept nogil
+cdef Int find_request(Octets data) noexcept nogil
 cdef bint is_status_line(Octets start) noexcept nogil
 
 @cython.final

@@ -22,6 +22,7 @@ from cython.cimports.forensic.capture.wire import (
     u8,
     upper,
 )
+from cython.cimports.forensic.protocols.lines import is_among
 
 from forensic.tables.schemas.web import HTTP
 
@@ -51,6 +52,33 @@ def is_request_line(start: Octets) -> cython.bint:
     is_url: cython.bint = starts_with_nocase(target, "http://") or starts_with_nocase(target, "https://")
     is_path: cython.bint = is_url or starts_with(target, "/")
     return starts_with(line, "CONNECT ") or (is_path and u8(line, 0) <= ord("Z"))
+
+
+def ends_in_version(line: Octets) -> cython.bint:
+    return _version_at(line) > 0
+
+
+def find_request(data: Octets) -> Int:
+    """Where a request line with a common method starts, after some junk; or 0."""
+    start: Int = 0
+    while start < data.size:
+        line = before(after(data, start), ord("\n"))
+        if start + line.size == data.size or ends_in_version(trimmed(line)):
+            for at in range(0 if start else 1, line.size):
+                if _has_common_method(after(line, at)):
+                    return start + at
+        start += line.size + 1
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+def _has_common_method(line: Octets) -> cython.bint:
+    if not ord("D") <= u8(line, 0) <= ord("T"):
+        return False
+    method = before(first(line, _LONGEST_METHOD), ord(" "))
+    has_target: cython.bint = u8(line, method.size + 1) == ord("/") or starts_with(after(line, method.size), " http")
+    return has_target and is_among(method, "get|post|head|put|delete|options|patch|propfind|trace")
 
 
 @cython.cfunc

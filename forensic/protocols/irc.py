@@ -12,6 +12,7 @@ from cython.cimports.forensic.capture.wire import Int, Octets, after, find, firs
 from cython.cimports.forensic.protocols.ends import lower_port_serves
 from cython.cimports.forensic.protocols.lines import (
     LineParser,
+    briefly,
     capitals,
     confirm,
     first_word,
@@ -92,9 +93,9 @@ class Irc(LineParser):
         self.rows.text(row, "command", name if name.size else literal("unknown"))
         self.rows.number(row, "is_orig", session.from_client)
         if session.scratch[0].size:
-            self.rows.text(row, "nick", contents(session.scratch))
+            self.rows.text(row, "nick", briefly(contents(session.scratch)))
         if session.scratch[1].size:
-            self.rows.text(row, "user", contents(session.scratch + 1))
+            self.rows.text(row, "user", briefly(contents(session.scratch + 1)))
         if not name.size or not arguments.size:
             return
         if u8(arguments, 0) == ord(":"):

@@ -25,6 +25,7 @@ cdef bint mentions_any(Octets text, const char* choices) noexcept nogil
 cdef Int reply_code(Octets line) noexcept nogil
 cdef Octets capitals(Buffer* out, Octets word) noexcept nogil
 cdef void keep(Buffer* buffer, Octets value) noexcept nogil
+cdef Octets briefly(Octets value) noexcept nogil
 cdef void confirm(Session* session, const char* service) noexcept nogil
 
 cdef class LineParser(Parser):

@@ -27,6 +27,8 @@ from cython.cimports.forensic.protocols.lines import LineState, is_confirmed
 
 _OPENING = cython.declare(Int, 32)
 _LONGEST_LINE = cython.declare(Int, 4096)
+_LONGEST_KEPT = cython.declare(Int, 256)
+_LONGEST_REPEATED = cython.declare(Int, 80)
 _TLS_HANDSHAKE = cython.declare(Int, 0x1603)
 
 
@@ -101,9 +103,18 @@ def capitals(out: cython.pointer[Buffer], word: Octets) -> Octets:
 
 
 def keep(buffer: cython.pointer[Buffer], value: Octets) -> cython.void:
-    """For a value that later rows repeat, and that therefore must be short."""
     buffer.size = 0
-    append(buffer, first(value, 256))
+    append(buffer, first(value, _LONGEST_KEPT))
+
+
+def briefly(value: Octets) -> Octets:
+    """For a value that row after row repeats, and that would otherwise multiply the memory that its input takes."""
+    size: Int = 0
+    spelled: Int = 0
+    while size < value.size and spelled < _LONGEST_REPEATED:
+        spelled += 1 if ord(" ") <= u8(value, size) <= ord("~") else 4
+        size += 1
+    return first(value, size)
 
 
 def confirm(session: cython.pointer[Session], service: cython.p_const_char) -> cython.void:
@@ -152,6 +163,7 @@ class LineParser(Parser):
         if not size and data.size < _LONGEST_LINE:
             return 0
         overlong[0] = not size
+        self.overlong += (size - 1 if size else data.size) >= _LONGEST_LINE
         if not self.read_line(session, _without_ending(line)) and not is_confirmed(session):
             session.switched = True
             if self.stream_role(session.flow, data) == STRANGER:

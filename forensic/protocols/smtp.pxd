@@ -1,5 +1,6 @@
 from forensic.capture.wire cimport Int
 from forensic.protocols.lines cimport LineState
+from forensic.protocols.smtp_fields cimport Mechanism
 
 # What a reply answers.
 cdef enum Step:
@@ -7,9 +8,6 @@ cdef enum Step:
 
 cdef enum Section:
     COMMANDS, HEADERS, BODY
-
-cdef enum Mechanism:
-    PLAIN, LOGIN, CRAM, OPAQUE
 
 ctypedef struct Mail:
     LineState lines

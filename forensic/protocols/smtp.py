@@ -8,27 +8,23 @@ from cython.cimports.forensic.capture.flow import Flow, server_port
 from cython.cimports.forensic.capture.memory import contents
 from cython.cimports.forensic.capture.parser import CLIENT, SERVER, STRANGER, Role, Session, add_row, claim, expect
 from cython.cimports.forensic.capture.rows import Rows
-from cython.cimports.forensic.capture.spelling import decode_base64
 from cython.cimports.forensic.capture.wire import (
     Int,
     Octets,
     after,
-    before,
-    beyond,
     equals_nocase,
     find,
     first,
     leading_number,
-    literal,
     nothing,
     starts_with,
     starts_with_nocase,
-    trimmed,
     u8,
 )
 from cython.cimports.forensic.protocols.contents.tap import CONTENT, END, GAP, Tap
 from cython.cimports.forensic.protocols.lines import (
     LineParser,
+    briefly,
     confirm,
     first_word,
     is_among,
@@ -42,19 +38,16 @@ from cython.cimports.forensic.protocols.smtp import (
     AUTH,
     BODY,
     COMMANDS,
-    CRAM,
     DATA,
     ENVELOPE,
     HEADERS,
-    LOGIN,
-    OPAQUE,
     OTHER,
-    PLAIN,
     STARTTLS,
     STEPS,
     Mail,
     Step,
 )
+from cython.cimports.forensic.protocols.smtp_fields import LOGIN, mailbox, mechanism_of, note_credentials, note_header
 
 from forensic.tables.schemas.dialogues import SMTP
 
@@ -167,9 +160,9 @@ class Smtp(LineParser):
                 self.tap.signal(session, END, False)
         mail.is_last_chunk = is_among(verb, "bdat") and is_among(other_words(argument), "last")
         if is_among(verb, "mail"):
-            self.rows.text(mail.row, "mailfrom", _mailbox(argument))
+            self.rows.text(mail.row, "mailfrom", mailbox(argument))
         elif is_among(verb, "rcpt"):
-            self.rows.item(mail.row, "rcptto", _mailbox(argument))
+            self.rows.item(mail.row, "rcptto", mailbox(argument))
         elif is_among(verb, "data"):
             mail.section, mail.is_chunked = HEADERS, False
             return DATA
@@ -190,55 +183,24 @@ class Smtp(LineParser):
         elif not line.size:
             mail.section = BODY
         elif mail.section == HEADERS:
-            if u8(line, 0) not in b" \t":
-                mail.header, line = _header_column(before(line, ord(":"))), trimmed(beyond(line, ord(":")))
-                if mail.header and not equals_nocase(literal(mail.header), "to"):
-                    self.rows.text(mail.row, mail.header, first(line, 0))
-            if mail.header and equals_nocase(literal(mail.header), "to"):
-                self._list_recipients(mail.row, line)
-            elif mail.header:
-                self.rows.more_text(mail.row, mail.header, line)
-
-    @cython.cfunc
-    @cython.nogil
-    def _list_recipients(self, row: Int, line: Octets) -> cython.void:
-        start: Int = 0
-        is_quoted: cython.bint = False
-        for at in range(line.size + 1):
-            is_quoted ^= u8(line, at) == ord('"')
-            if at == line.size or (u8(line, at) == ord(",") and not is_quoted):
-                recipient, start = trimmed(after(first(line, at), start)), at + 1
-                if recipient.size:
-                    self.rows.item(row, "to", recipient)
+            mail.header = note_header(self.rows, mail.row, mail.header, line)
 
     @cython.cfunc
     @cython.nogil
     def _begin_login(self, session: cython.pointer[Session], name: Octets, answer: Octets) -> cython.void:
         mail = _mail(session)
         self._begin_row(session)
-        mail.mechanism = PLAIN if is_among(name, "plain") else CRAM if is_among(name, "cram-md5") else OPAQUE
-        mail.answers_due = 1
-        if is_among(name, "login"):
-            mail.mechanism, mail.answers_due = LOGIN, 2
+        mail.mechanism = mechanism_of(name)
+        mail.answers_due = 2 if mail.mechanism == LOGIN else 1
         if answer.size:
             self._read_credentials(session, answer)
 
     @cython.cfunc
     @cython.nogil
     def _read_credentials(self, session: cython.pointer[Session], answer: Octets) -> cython.void:
-        mail, buffer = _mail(session), self.blank()
+        mail = _mail(session)
         mail.answers_due -= 1
-        if starts_with(answer, "*"):  # the client gives up
-            return
-        decode_base64(buffer, answer)
-        decoded = contents(buffer)
-        if mail.mechanism == PLAIN:
-            self.rows.text(mail.row, "username", before(beyond(decoded, 0), 0))
-            self.rows.text(mail.row, "password", beyond(beyond(decoded, 0), 0))
-        elif mail.mechanism == LOGIN:
-            self.rows.text(mail.row, "username" if mail.answers_due else "password", decoded)
-        elif mail.mechanism == CRAM:
-            self.rows.text(mail.row, "username", first_word(decoded))
+        note_credentials(self.rows, mail.row, mail.mechanism, mail.answers_due, answer, self.blank())
 
     @cython.cfunc
     @cython.nogil
@@ -275,7 +237,7 @@ class Smtp(LineParser):
         self.rows.number(mail.row, "trans_depth", mail.depth)
         self.rows.number(mail.row, "tls", False)
         if session.scratch[0].size:
-            self.rows.text(mail.row, "helo", contents(session.scratch))
+            self.rows.text(mail.row, "helo", briefly(contents(session.scratch)))
 
 
 @cython.cfunc
@@ -299,24 +261,3 @@ def _is_telling(line: Octets) -> cython.bint:
         or is_among(first(line, 10), "mail from:|auth login|auth plain")
         or starts_with_nocase(line, "rcpt to:")
     )
-
-
-@cython.cfunc
-@cython.nogil
-def _mailbox(argument: Octets) -> Octets:
-    path = trimmed(beyond(argument, ord(":")))
-    return before(beyond(path, ord("<")), ord(">")) if find(path, ord("<")) >= 0 else first_word(path)
-
-
-@cython.cfunc
-@cython.nogil
-def _header_column(name: Octets) -> cython.p_const_char:
-    if is_among(name, "user-agent|x-mailer"):
-        return "user_agent"
-    if equals_nocase(name, "subject"):
-        return "subject"
-    if equals_nocase(name, "from"):
-        return "from"
-    if equals_nocase(name, "to"):
-        return "to"
-    return cython.NULL

@@ -10,7 +10,7 @@ cdef enum Prompt:
 
 ctypedef struct Login:
     Int row
-    Int unprompted  # bytes since the last prompt
+    Int unprompted  # bytes from the server since the last prompt
     Int lines  # that the server has ended since the client's last answer
     Prompt prompt
     uint8_t escapes[2]

@@ -10,7 +10,7 @@ from cython.cimports.forensic.capture.parser import EITHER, SERVER, STRANGER, Pa
 from cython.cimports.forensic.capture.rows import Rows
 from cython.cimports.forensic.capture.wire import Int, Octets, after, before, first, lower, trimmed, u8
 from cython.cimports.forensic.protocols.ends import allow_long_silence, client_is_silent, lower_port_serves
-from cython.cimports.forensic.protocols.lines import ends_with_any, is_control, is_readable, mentions_any
+from cython.cimports.forensic.protocols.lines import briefly, ends_with_any, is_control, is_readable, mentions_any
 from cython.cimports.forensic.protocols.telnet import (
     COMMAND,
     NO_PROMPT,
@@ -79,7 +79,7 @@ class Telnet(Parser):
                     self._type(session, byte)
                 else:
                     self._show(session, byte)
-            login.unprompted += 1
+            login.unprompted += not session.from_client
             if session.finished or login.unprompted > _MOST_UNPROMPTED:
                 session.finished = True
                 break
@@ -98,6 +98,8 @@ class Telnet(Parser):
         if byte in (8, 127):
             typed.size -= typed.size > 0 and u8(contents(typed), typed.size - 1) != ord("\n")
         elif byte == ord("\r") or (byte == ord("\n") and not login.after_return):
+            if typed.size > _LONGEST_LINE:  # so much typed ahead is junk, and would stand in for later answers
+                typed.size = 0
             append_byte(typed, ord("\n"))
             self._answer_prompt(session)
         elif byte >= ord(" ") and typed.size < _LONGEST_LINE:
@@ -142,7 +144,7 @@ class Telnet(Parser):
     @cython.nogil
     def _begin_attempt(self, session: cython.pointer[Session], user: Octets) -> cython.void:
         login, copy = _login(session), self.blank()
-        append(copy, user)
+        append(copy, briefly(user))
         login.row, login.has_row, login.has_password = add_row(self.rows, session), True, False
         if copy.size:
             self.rows.text(login.row, "user", contents(copy))

@@ -9,3 +9,4 @@ ctypedef struct Handshake:
     bint encrypting[2]  # the server's, then the client's
     Int next_message[2]  # in DTLS
     Int data_records
+    Int certificates

@@ -40,6 +40,7 @@ _VERSIONS = {
 _CHANGE_CIPHER = cython.declare(Int, 20)
 _HANDSHAKE = cython.declare(Int, 22)
 _DATA = cython.declare(Int, 23)
+_MOST_CERTIFICATES = cython.declare(Int, 64)  # in one connection
 
 
 def _cipher_name(code: int) -> str:
@@ -92,7 +93,10 @@ class Tls(Parser):
             return 0
         if not _is_record(data):
             self._row(session)
-            return 2 + (be16(data, 0) & 0x7FFF) if _is_ssl2_hello(data) else -1
+            if _is_ssl2_hello(data):
+                return 2 + (be16(data, 0) & 0x7FFF)
+            self.misframed += 1
+            return -1
         kind, size = u8(data, 0), be16(data, 3)
         if kind != _HANDSHAKE or _handshake(session).encrypting[session.from_client]:
             self._note_record(session, kind)
@@ -151,7 +155,13 @@ class Tls(Parser):
         while rest.size >= 4 + be24(rest, 1):
             self._read_message(session, u8(rest, 0), part(rest, 4, be24(rest, 1)))
             rest = after(rest, 4 + be24(rest, 1))
-        drop_front(messages, messages.size - rest.size if rest.size <= LONGEST_MESSAGE else messages.size)
+        if rest.size > LONGEST_MESSAGE:
+            self.overlong += 1
+            self._read_message(session, u8(rest, 0), after(rest, 4))
+            rest = after(rest, rest.size)
+        drop_front(messages, messages.size - rest.size)
+        if session.from_client:
+            session.midway = messages.size > 0
 
     @cython.cfunc
     @cython.nogil
@@ -203,6 +213,10 @@ class Tls(Parser):
     def _read_chain(self, session: cython.pointer[Session], chain: Octets) -> cython.void:
         is_first: cython.bint = True
         while 0 < be24(chain, 0) <= chain.size - 3:
+            _handshake(session).certificates += 1
+            if _handshake(session).certificates > _MOST_CERTIFICATES:
+                self.overlong += _handshake(session).certificates == _MOST_CERTIFICATES + 1
+                return
             certificate = part(chain, 3, be24(chain, 0))
             column: cython.p_const_char = "client_cert_chain_fps" if session.from_client else "cert_chain_fps"
             self.rows.defer(self._row(session), column, certificate)

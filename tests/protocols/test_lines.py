@@ -74,4 +74,4 @@ def test_starttls_hands_over(tmp_path, script, name, size):
 
 def test_an_endless_line_does_not_hide_the_next(tmp_path):
     case = play(tmp_path, lines("<220 ready", ">USER " + "A" * 200_000, "<500 No", ">USER bob", "<331 Yes"))
-    assert case.tables["ftp"].select("user", "reply_code").rows() == [("A" * 256, 500), ("bob", 331)]
+    assert case.tables["ftp"].select("user", "reply_code").rows() == [("A" * 80, 500), ("bob", 331)]

@@ -8,6 +8,7 @@ TABLES: dict[str, Table] = {
     for table in (
         flows.CONN,
         flows.BURST,
+        flows.CONFLICT,
         flows.ARP,
         flows.ICMP,
         naming.DNS,

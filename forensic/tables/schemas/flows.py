@@ -52,6 +52,20 @@ BURST = Table(
     ),
 )
 
+CONFLICT = Table(
+    "conflict",
+    "One row for each TCP exchange or fragmented datagram in which a sender gave different bytes for the same place",
+    (
+        TS,
+        Column("frame", Kind.COUNT, "The first frame that contradicts another"),
+        Column("sender", Kind.ADDRESS, "The source of both copies"),
+        Column("receiver", Kind.ADDRESS, "Their destination"),
+        Column("pieces", Kind.LABEL, "segments or fragments"),
+        Column("differing", Kind.COUNT, "Bytes that differ from the copy first read"),
+        Column("ttl_gap", Kind.SMALL, "Between the highest and the lowest TTL of the pieces"),
+    ),
+)
+
 ARP = Table(
     "arp",
     "One row for each ARP message",
