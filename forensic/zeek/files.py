@@ -1,89 +1,106 @@
-"""Log files, read in blocks: damage then slows only its own block, and a file need not fit in memory."""
+"""Log files, read in blocks, so that a file need not fit in memory and several cores can share it."""
 
 import codecs
 import io
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import cast
+from threading import Event
+from typing import BinaryIO, cast
 
 from forensic.capture.compression import open_decompressed
 from forensic.errors import InputError
-from forensic.zeek.delimited import delimited_jobs
-from forensic.zeek.json_lines import json_jobs
-from forensic.zeek.pieces import Piece
-from forensic.zeek.sniffing import find_heading, has_zeek_header, is_json
+from forensic.zeek.delimited import delimited_cuts
+from forensic.zeek.json_lines import json_cuts
+from forensic.zeek.names import Log
+from forensic.zeek.sheets import Cut, Sheet
+from forensic.zeek.sniffing import HEAD_SIZE, find_heading, has_zeek_header, is_json
 
-BLOCK_SIZE = 8 << 20
-_CHUNK_SIZE = 256 << 10
-_LONGEST_LINE = 64 << 20
-_WORKERS = 3
+BLOCK_SIZE = 2 << 20  # and so the longest line
+ALWAYS_READ = 256 << 20  # bytes, however well they were compressed
+MOST_EXPANSION = 200
+_MOST_FILES_AT_ONCE = 8
 
 
 @dataclass
 class LogFile:
     path: Path
-    pieces: list[Piece] = field(default_factory=list)
+    sheets: dict[Log, Sheet] = field(default_factory=lambda: defaultdict(Sheet))
+    long_lines: int = 0
     problem: str | None = None
 
 
-def read_files(paths: Sequence[Path]) -> list[LogFile]:
-    """Blocks are parsed while the next ones are read."""
-    files = [LogFile(path) for path in paths]
-    pending: deque[tuple[LogFile, Future[list[Piece]]]] = deque()
-
-    def settle(most_pending: int) -> None:
-        while len(pending) > most_pending:
-            file, pieces = pending.popleft()
-            file.pieces += pieces.result()
-
-    with ThreadPoolExecutor(_WORKERS) as pool:
-        for file in files:
-            for job in _jobs(file):
-                pending.append((file, pool.submit(job)))
-                settle(_WORKERS)
-        settle(0)
-    return files
+def read_files(paths: Sequence[Path]) -> Iterator[LogFile]:
+    """In the order given, while the next ones are read."""
+    abandoned = Event()
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_FILES_AT_ONCE)) as pool:
+        try:
+            yield from pool.map(lambda path: _read(path, abandoned), paths)
+        finally:
+            abandoned.set()
 
 
-def _jobs(file: LogFile) -> Iterator[Callable[[], list[Piece]]]:
+def _read(path: Path, abandoned: Event) -> LogFile:
+    """One block is cut into cells while those of the one before it are read."""
+    file = LogFile(path)
+    cuts = _cuts(file)
+    with ThreadPoolExecutor(1) as cutter:
+        coming = cutter.submit(next, cuts, None)
+        while (cut := coming.result()) and not abandoned.is_set():
+            coming = cutter.submit(next, cuts, None)
+            file.sheets[cut.log].add(cut)
+    return file
+
+
+def _cuts(file: LogFile) -> Iterator[Cut]:
     try:
         with file.path.open("rb") as stored:
-            rest = _blocks(cast(io.BufferedReader, open_decompressed(stored)), file)
-            first = next(rest, b"").removeprefix(codecs.BOM_UTF8)
-            blocks = chain([first], rest)
-            if has_zeek_header(first):
-                yield from delimited_jobs(blocks, None)
-            elif is_json(first):
-                yield from json_jobs(blocks)
-            elif heading := find_heading(first):
-                yield from delimited_jobs(blocks, heading)
-            elif first.strip():
+            rest = _blocks(stored, file)
+            first = next(rest, bytearray())
+            if first.startswith(codecs.BOM_UTF8):
+                del first[: len(codecs.BOM_UTF8)]
+            head, blocks = bytes(first[:HEAD_SIZE]), chain([first], rest)
+            if has_zeek_header(head):
+                yield from delimited_cuts(blocks, None)
+            elif is_json(head):
+                yield from json_cuts(blocks)
+            elif heading := find_heading(head):
+                yield from delimited_cuts(blocks, heading)
+            elif head.strip():
                 file.problem = "is not a Zeek or Argus log"
     except OSError as failure:
         raise InputError(f"{file.path}: {failure.strerror or failure}") from failure
 
 
-def _blocks(stream: io.BufferedReader, file: LogFile) -> Iterator[bytes]:
-    """Whole lines only."""
-    chunks: list[bytes] = []
-    size = 0
-    try:
-        while chunk := stream.read1(_CHUNK_SIZE):
-            size += len(chunk)
-            if size >= BLOCK_SIZE and (end := chunk.rfind(b"\n") + 1):
-                yield b"".join([*chunks, chunk[:end]])
-                chunks, size = [chunk[end:]], len(chunk) - end
-            elif size > BLOCK_SIZE + _LONGEST_LINE:
-                file.problem = f"was read only up to a line longer than {_LONGEST_LINE >> 20} MiB"
-                break
-            else:
-                chunks.append(chunk)
-    except EOFError:
-        file.problem = "is cut short or damaged, and was read only up to that point"
-    last = b"".join(chunks)
-    if last := last[: last.rfind(b"\n") + 1] if file.problem else last:
-        yield last
+def _blocks(stored: BinaryIO, file: LogFile) -> Iterator[bytearray]:
+    """Whole lines only. One that would fill a block is left out."""
+    stream = cast(io.BufferedReader, open_decompressed(stored))
+    held, in_long_line, total = bytearray(), False, 0
+    while not file.problem:
+        block, size = bytearray(BLOCK_SIZE), len(held)
+        block[:size] = held
+        try:
+            while size < BLOCK_SIZE and (more := stream.readinto1(memoryview(block)[size:])):
+                size, total = size + more, total + more
+        except EOFError:
+            file.problem = "is cut short or damaged, and was read only up to that point"
+        if total > max(ALWAYS_READ, MOST_EXPANSION * stored.tell()):
+            file.problem = f"expands more than {MOST_EXPANSION} times, as no real log does, and was read only in part"
+        is_last = size < BLOCK_SIZE and not file.problem
+        end = size if is_last else block.rfind(b"\n", 0, size) + 1
+        if size == BLOCK_SIZE and not end:
+            file.long_lines += not in_long_line
+            held, in_long_line = bytearray(), True
+            continue
+        held = block[end:size]
+        del block[end:]
+        if in_long_line:
+            del block[: block.find(b"\n") + 1 or end]
+            in_long_line = False
+        yield block
+        if is_last:
+            return

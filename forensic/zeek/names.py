@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from forensic.tables.columns import Kind
 from forensic.tables.schemas import TABLES
 
 ARGUS = "argus"
-TAGS = ("_path", "@stream")  # the keys under which JSON lines name their log
 
 # The first log that has all the fields of one of its groups. Some are listed only so as not to be taken for another.
 _MARKS = {
@@ -40,6 +40,7 @@ _MARKS = {
     "burst": "interval+is_orig",
     "routing": "protocol+kind+sender",
 }
+_GROUPS = [(name, set(group.split("+"))) for name, groups in _MARKS.items() for group in groups.split()]
 
 # Stock fields that JSON leaves out where they are unset, so that never seeing one means null rather than unknown.
 _OPTIONAL = {
@@ -82,7 +83,7 @@ _WORKING = {
     "x509": {"id": Kind.TEXT},
     ARGUS: {"starttime": Kind.TIME, "dur": Kind.REAL}
     | dict.fromkeys(("srcaddr", "dstaddr"), Kind.ADDRESS)
-    | dict.fromkeys(("proto", "sport", "dport", "dir", "state"), Kind.TEXT)
+    | dict.fromkeys(("proto", "sport", "dport", "state"), Kind.TEXT)
     | dict.fromkeys(("totpkts", "totbytes", "srcbytes", "srcpkts", "sappbytes", "dappbytes"), Kind.COUNT),
 }
 
@@ -97,8 +98,10 @@ class Log:
         return self.name in TABLES or self.name == ARGUS
 
 
-@dataclass(frozen=True)
-class Field:
+UNNAMED = Log("unnamed")
+
+
+class Field(NamedTuple):
     column: str
     kind: Kind
 
@@ -108,20 +111,14 @@ def plain(field: str) -> str:
     return field.strip().lower().replace(".", "_")
 
 
-def marks_of(name: str, fields: Collection[str]) -> list[str]:
-    """Those of the fields that show them to belong to this log."""
-    spelt = {plain(field): field for field in fields}
-    groups = (group.split("+") for group in _MARKS.get(name, "").split())
-    return next(([spelt[mark] for mark in group] for group in groups if all(mark in spelt for mark in group)), [])
-
-
 def identify(tag: str | None, fields: Collection[str]) -> Log:
     """By the name that the log gives itself, or else by its fields."""
     if tag and tag in TABLES:
         return Log(tag)
-    name = next((name for name in _MARKS if marks_of(name, fields)), None)
+    spelt = set(map(plain, fields))
+    name = next((name for name, marks in _GROUPS if marks <= spelt), None)
     if not tag:
-        return Log(name or "unnamed")
+        return Log(name) if name else UNNAMED
     # Sites split the busy logs under names such as conn_inbound.
     words = set(re.split(r"[-_]", tag))
     if name and name in words & {"conn", "dns", "http", "ssl"}:
@@ -131,19 +128,23 @@ def identify(tag: str | None, fields: Collection[str]) -> Log:
 
 @cache
 def fields_of(name: str) -> dict[str, Field]:
-    """The fields that we read from a log, by their dotted names."""
+    """The fields that we read from a log, by their plain names."""
     columns = TABLES[name].columns if name in TABLES else ()
     fields = {column.name: Field(column.name, column.kind) for column in columns}
     fields |= {alias: fields[column] for alias, column in _ALIASES.get(name, {}).items()}
-    return fields | {field: Field(field, kind) for field, kind in _WORKING.get(name, {}).items()}
+    fields |= {field: Field(field, kind) for field, kind in _WORKING.get(name, {}).items()}
+    return {plain(field): meaning for field, meaning in fields.items()}
 
 
 def match_fields(name: str, fields: Collection[str]) -> dict[str, Field]:
     """Those of these fields that we read, one for each column."""
-    known = {plain(field): meaning for field, meaning in fields_of(name).items()}
+    known = fields_of(name)
     first = {known[plain(field)]: field for field in reversed(list(fields)) if plain(field) in known}
     return {field: meaning for meaning, field in first.items()}
 
 
-def optional_columns(name: str) -> list[str]:
-    return _OPTIONAL.get(name, "").split()
+@cache
+def optional_fields(name: str) -> frozenset[Field]:
+    """With `ts`, so that a row without it is counted."""
+    columns = ("ts", *_OPTIONAL.get(name, "").split())
+    return frozenset(field for field in fields_of(name).values() if field.column in columns)

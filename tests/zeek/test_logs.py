@@ -92,11 +92,10 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("block_size", [300, 1 << 20])
+@pytest.mark.parametrize("block_size", [450, 1 << 20])
 def test_every_layout_gives_the_same_table(read, monkeypatch, layout, block_size):
     expected = read(tsv("conn", conns(6))).tables["conn"]
     monkeypatch.setattr(files, "BLOCK_SIZE", block_size)
-    monkeypatch.setattr(files, "_CHUNK_SIZE", 50)
     text = LAYOUTS[layout](conns(6)).encode()
     case = read(gzip.compress(text))
     assert is_log(text)
