@@ -13,7 +13,7 @@ from threading import Event
 from typing import BinaryIO, cast
 
 from forensic.capture.compression import open_decompressed
-from forensic.errors import InputError
+from forensic.errors import blaming
 from forensic.zeek.delimited import delimited_cuts
 from forensic.zeek.json_lines import json_cuts
 from forensic.zeek.names import Log
@@ -57,23 +57,20 @@ def _read(path: Path, abandoned: Event) -> LogFile:
 
 
 def _cuts(file: LogFile) -> Iterator[Cut]:
-    try:
-        with file.path.open("rb") as stored:
-            rest = _blocks(stored, file)
-            first = next(rest, bytearray())
-            if first.startswith(codecs.BOM_UTF8):
-                del first[: len(codecs.BOM_UTF8)]
-            head, blocks = bytes(first[:HEAD_SIZE]), chain([first], rest)
-            if has_zeek_header(head):
-                yield from delimited_cuts(blocks, None)
-            elif is_json(head):
-                yield from json_cuts(blocks)
-            elif heading := find_heading(head):
-                yield from delimited_cuts(blocks, heading)
-            elif head.strip():
-                file.problem = "is not a Zeek or Argus log"
-    except OSError as failure:
-        raise InputError(f"{file.path}: {failure.strerror or failure}") from failure
+    with blaming(file.path), file.path.open("rb") as stored:
+        rest = _blocks(stored, file)
+        first = next(rest, bytearray())
+        if first.startswith(codecs.BOM_UTF8):
+            del first[: len(codecs.BOM_UTF8)]
+        head, blocks = bytes(first[:HEAD_SIZE]), chain([first], rest)
+        if has_zeek_header(head):
+            yield from delimited_cuts(blocks, None)
+        elif is_json(head):
+            yield from json_cuts(blocks)
+        elif heading := find_heading(head):
+            yield from delimited_cuts(blocks, heading)
+        elif head.strip():
+            file.problem = "is not a Zeek or Argus log"
 
 
 def _blocks(stored: BinaryIO, file: LogFile) -> Iterator[bytearray]:

@@ -48,8 +48,7 @@ def time_span(tables: dict[str, pl.DataFrame]) -> tuple[datetime | None, datetim
     if "duration" in (conn := tables.get("conn", pl.DataFrame())):
         lasted = pl.when(pl.col("duration").is_between(0, _LONGEST_CONNECTION)).then(pl.col("duration") * 1e6)
         end = (pl.col("ts").dt.epoch("us") + lasted.round().cast(pl.Int64)).max()
-        latest = pl.lit(datetime.max).dt.epoch("us")  # noqa: DTZ901
-        times += conn.select(end.clip(upper_bound=latest).cast(conn["ts"].dtype)).to_series().drop_nulls().to_list()
+        times += conn.select(end.cast(conn["ts"].dtype)).to_series().drop_nulls().to_list()
     return min(times, default=None), max(times, default=None)
 
 

@@ -83,7 +83,8 @@ _WORKING = {
     "x509": {"id": Kind.TEXT},
     ARGUS: {"starttime": Kind.TIME, "dur": Kind.REAL}
     | dict.fromkeys(("srcaddr", "dstaddr"), Kind.ADDRESS)
-    | dict.fromkeys(("proto", "sport", "dport", "state"), Kind.TEXT)
+    | dict.fromkeys(("proto", "state"), Kind.LABEL)
+    | dict.fromkeys(("sport", "dport"), Kind.COUNT)
     | dict.fromkeys(("totpkts", "totbytes", "srcbytes", "srcpkts", "sappbytes", "dappbytes"), Kind.COUNT),
 }
 

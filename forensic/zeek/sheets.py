@@ -13,6 +13,7 @@ from forensic.zeek.names import Field, Log
 # A row means nothing without these, where its log has them.
 _ESSENTIAL = ("ts", "id.orig_h", "id.resp_h", "starttime")
 _ARGUS_ENDS = ("srcaddr", "dstaddr")  # no addresses in records that are not flows, which are counted later
+_POSSIBLE = dict.fromkeys(("id.orig_p", "id.resp_p"), range(65536)) | {"signal": range(-255, 256)}
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,6 @@ class Sheet:
 def _column(meaning: Field) -> Values | Labels:
     if meaning.kind is Kind.ADDRESS:
         return Labels(tidy_addresses)
-    if meaning == ("proto", Kind.LABEL):
+    if meaning.column == "proto":
         return Labels(lambda names: names.str.strip_chars().str.to_lowercase())
-    return Labels() if meaning.kind is Kind.LABEL else Values(meaning.kind)
+    return Labels() if meaning.kind is Kind.LABEL else Values(meaning.kind, _POSSIBLE.get(meaning.column))

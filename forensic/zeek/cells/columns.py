@@ -7,11 +7,11 @@ from types import SimpleNamespace
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from forensic.tables.cells import ELEMENTS
 from forensic.tables.columns import Kind
 from forensic.zeek.cells import Spans, lines, objects
+from forensic.zeek.cells.growing import Growing
 from forensic.zeek.cells.lines import Layout
 from forensic.zeek.cells.numbers import numbers
 from forensic.zeek.cells.texts import Distinct, texts
@@ -38,43 +38,27 @@ def unset(count: int) -> Spans:
     return np.full((count, 2), -1, np.int32)
 
 
-class _Bytes:
-    """Room costs nothing until it is written, so it grows in long strides and seldom moves."""
-
-    def __init__(self, size: int = 0) -> None:
-        self.size = size
-        self._room = np.zeros(size, np.uint8)
-
-    def add(self, more: bytes | NDArray[np.generic]) -> None:
-        added = np.frombuffer(more, np.uint8)
-        if (size := self.size + len(added)) > len(self._room):
-            held, self._room = self.held, np.empty(4 * size if self.size > 8 else size, np.uint8)
-            self._room[: self.size] = held
-        self._room[self.size : size], self.size = added, size
-
-    @property
-    def held(self) -> NDArray[np.uint8]:
-        return self._room[: self.size]
-
-    def as_bits(self) -> pa.Buffer:
-        return pa.py_buffer(np.packbits(self.held, bitorder="little"))
+def _bits(flags: Growing) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(np.frombuffer(flags.finished(), np.uint8), bitorder="little"))
 
 
 class Values:
     """A column, or the items of a column of lists."""
 
-    def __init__(self, kind: Kind) -> None:
+    def __init__(self, kind: Kind, possible: range | None = None) -> None:
+        """An integer that is not `possible` is unreadable."""
         self.given = 0  # cells that held something, readable or not
         self._kind = kind
-        self._filled = _Bytes()  # a byte for each row
-        self._ends = _Bytes(8)  # Arrow's offsets, for texts and lists
-        self._data = _Bytes()
+        self._possible = possible or range(2**31 if kind is Kind.SMALL else 2**53)
+        self._filled = Growing()  # a byte for each row
+        self._ends = Growing(bytes(8))  # Arrow's offsets, for texts and lists
+        self._data = Growing()
         self._items = Values(ELEMENTS[kind]) if kind in ELEMENTS else None
 
     def add(self, block: Block, cells: Spans) -> None:
         if self._kind in _NUMBERS:
             point = "," if block.layout and block.layout.separator == ";" else "."
-            values, filled, given = numbers(block.text, cells, self._kind, ord(point))
+            values, filled, given = numbers(block.text, cells, self._kind, ord(point), self._possible)
             self._data.add(values)
             self._filled.add(filled)
             self.given += given
@@ -97,12 +81,12 @@ class Values:
         return pl.Series(SimpleNamespace(__arrow_c_array__=self._array().__arrow_c_array__))
 
     def _array(self) -> pa.Array:
-        count, filled = self._filled.size, None if self._filled.held.all() else self._filled.as_bits()
-        ends = pa.py_buffer(self._ends.held)
+        count, filled = self._filled.size, _bits(self._filled)
+        ends = self._ends.finished()
         if self._items:
             items = self._items._array()
             return pa.Array.from_buffers(pa.large_list(items.type), count, [filled, ends], children=[items])
-        data = self._data.as_bits() if self._kind is Kind.FLAG else pa.py_buffer(self._data.held)
+        data = _bits(self._data) if self._kind is Kind.FLAG else self._data.finished()
         if self._kind is Kind.TEXT:
             return pa.Array.from_buffers(pa.large_string(), count, [filled, ends, data])
         return pa.Array.from_buffers(_NUMBERS[self._kind], count, [filled, data])
@@ -115,7 +99,7 @@ class Labels:
         self.given = 0
         self._tidy = tidy
         self._distinct = Distinct()
-        self._numbers = _Bytes()
+        self._numbers = Growing()
         self._texts = Values(Kind.TEXT)
         self._texts.add(NO_BLOCK, unset(1))
 
@@ -128,4 +112,4 @@ class Labels:
 
     def series(self) -> pl.Series:
         labels = self._tidy(self._texts.series()).cast(pl.Categorical)
-        return labels.gather(pl.Series(self._numbers.held.view(np.uint32)))
+        return labels.gather(pl.Series(np.frombuffer(self._numbers.finished(), np.uint32)))

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from forensic.tables.columns import Kind
 from forensic.zeek.cells import Spans
 
-NO_NUMBER = cython.declare(Int, -(2**62) - 1)
-EXACT = cython.declare(Int, 2**53)  # a double holds every integer below this, and no count of anything reaches it
-LATEST_SECOND = cython.declare(Int, 253_402_300_799)  # the end of the year 9999; a larger time is in milliseconds
+NO_NUMBER = cython.declare(Int, -(2**62))
+EXACT = cython.declare(Int, 2**53)  # a double holds every integer below this
+LATEST_SECOND = cython.declare(Int, 7_258_118_399)  # the end of the year 2199
 MOST_DIGITS = cython.declare(Int, 18)
 TENS = cython.declare(Int[19])
 for _power in range(19):
@@ -21,7 +21,7 @@ for _power in range(19):
 
 
 def numbers(
-    block: memoryview, cells: Spans, kind: Kind, point: Int
+    block: memoryview, cells: Spans, kind: Kind, point: Int, possible: range
 ) -> tuple[NDArray[np.generic], NDArray[np.uint8], int]:
     """The values, which cells held one, and how many held anything. `point` may stand for the decimal point."""
     text, count = whole(block), cython.declare(Int, len(cells))
@@ -33,7 +33,8 @@ def numbers(
     is_real: cython.bint = kind is Kind.REAL
     is_time: cython.bint = kind is Kind.TIME
     is_flag: cython.bint = kind is Kind.FLAG
-    most: Int = 2**31 - 1 if kind is Kind.SMALL else 2**62
+    least: Int = possible.start
+    most: Int = possible.stop - 1
     given: Int = 0
     with cython.nogil, cython.boundscheck(False), cython.wraparound(False):
         for row in range(count):
@@ -46,7 +47,7 @@ def numbers(
                 is_read[row] = isfinite(reals[row]) != 0
             else:
                 integers[row] = _time(cell, point) if is_time else _flag(cell) if is_flag else _integer(cell, point)
-                is_read[row] = -most <= integers[row] <= most
+                is_read[row] = least <= integers[row] <= most
     return (
         values.astype(np.int32 if kind is Kind.SMALL else np.uint8 if is_flag else np.int64, copy=False),
         readable,
@@ -123,7 +124,7 @@ def _flag(text: Octets) -> Int:
 @cython.cfunc
 @cython.nogil
 def _time(text: Octets, point: Int) -> Int:
-    """In microseconds."""
+    """In microseconds. Twelve digits or more are milliseconds."""
     text = trimmed(text)
     seconds: Int = 0
     micros: Int = 0
@@ -131,7 +132,7 @@ def _time(text: Octets, point: Int) -> Int:
     if units == 4 and (u8(text, 4) == ord("-") or u8(text, 4) == ord("/")):
         return _date_and_time(text)
     if 0 < units < 16 and _fraction(text, units, point, cython.address(micros)) == text.size:
-        micros = seconds * 1_000_000 + micros if seconds <= LATEST_SECOND else seconds * 1000 + (micros + 500) // 1000
+        micros = seconds * 1_000_000 + micros if units < 12 else seconds * 1000 + (micros + 500) // 1000
         return micros if micros // 1_000_000 <= LATEST_SECOND else NO_NUMBER
     # A spreadsheet's 1.71455E+09 has lost the time of day.
     real: cython.double = _unusual_real(text, point) if text.size >= 14 or find(text, ord("+")) < 0 else NAN

@@ -1,6 +1,6 @@
 from libc.string cimport memcmp
 
-from forensic.capture.memory cimport Buffer, contents, extend, release
+from forensic.capture.memory cimport Buffer, contents, extend, prefetch, release
 from forensic.capture.wire cimport Int, Octets, as_bytes, octets, part, same
 
 ctypedef struct Span:
@@ -10,14 +10,6 @@ ctypedef struct Span:
 cdef enum:
     UNSET = -1
     ROWS_AHEAD = 16
-
-cdef extern from *:
-    """
-    #if !defined(__GNUC__) && !defined(__clang__)
-    #define __builtin_prefetch(address)
-    #endif
-    """
-    void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
 
 cdef inline Octets whole(const unsigned char[::1] block) noexcept:
     return octets(&block[0] if block.shape[0] else NULL, block.shape[0])
