@@ -1,5 +1,6 @@
 """Choose the way in that fits the input."""
 
+import errno
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import BinaryIO
 
 from forensic.capture.reading import read_captures
 from forensic.capture.trace import Trace
-from forensic.errors import InputError
+from forensic.errors import InputError, cause_of
 from forensic.inputs.sources import Content, Source, captures_among, find_sources
 from forensic.protocols.registry import PARSERS
 from forensic.tables.case import Case
@@ -15,6 +16,7 @@ from forensic.tables.case import Case
 Progress = Callable[[int, int | None], None]  # bytes read, and how many there are if that is known
 
 _MOST_NAMED = 5
+_OF_WRITING = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 _FEW_LOGS = 16 << 10  # bytes; about what Zeek writes for a handful of packets
 
 
@@ -90,7 +92,9 @@ def parse_captures(
             streams(), parsers, lambda: progress(done + current.bytes_read, total), live=total is None, trace=trace
         )
     except OSError as failure:
-        raise InputError(f"{current.name}: {failure.strerror or failure}") from failure
+        if failure.errno in _OF_WRITING:  # a parser that saves files
+            raise
+        raise InputError(f"{current.name}: {cause_of(failure)}") from failure
 
 
 def _read_logs(logs: list[Source]) -> Case:

@@ -23,6 +23,7 @@ from forensic.scanning.evidence_frames import EvidenceFrames, with_fragments
 from forensic.scanning.one_node import report_on_one
 from forensic.scanning.options import ScanOptions
 from forensic.scanning.reading import read_for_scan
+from forensic.tables.case import Health
 from forensic.triage.report import CaptureSummary, Node
 
 
@@ -50,7 +51,8 @@ def carve(
         index = index_frames(captures, [*evidence.watched, *(node.addresses if everything else ())], progress)
         if index.case.health.files[:-1] != case.health.files[:-1] and not options.use_zeek:
             raise InputError("the captures changed while they were being read")
-        parts = [evidence.among(index), *([_own_frames(node, index, options)] if everything else [])]
+        period = facts.case.health if options.since or options.until else None
+        parts = [evidence.among(index), *([_own_frames(node, index, period)] if everything else [])]
         frames = with_fragments(pl.concat(parts), index)
         if frames.is_empty():
             raise InputError(
@@ -62,12 +64,10 @@ def carve(
     return Carving(node, writer.frames, index.case.health.notes)
 
 
-def _own_frames(node: Node, index: FrameIndex, options: ScanOptions) -> pl.Series:
+def _own_frames(node: Node, index: FrameIndex, period: Health | None) -> pl.Series:
     seen = index.sightings.filter(is_one_of("address", node.addresses))
-    if options.since:
-        seen = seen.filter(pl.col("time") >= round(options.since.timestamp() * 1e6))
-    if options.until:
-        seen = seen.filter(pl.col("time") <= round(options.until.timestamp() * 1e6))
+    if period and period.start:
+        seen = seen.filter(pl.col("time").is_between(*pl.Series([period.start, period.end]).dt.epoch("us")))
     return seen["frame"]
 
 

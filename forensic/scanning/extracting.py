@@ -1,13 +1,12 @@
 """Save the table of the files in a capture, and on request the files themselves."""
 
-import tempfile
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 
-from forensic.errors import InputError
+from forensic.drafts import drafts_for, publish
+from forensic.errors import InputError, blaming
 from forensic.inputs import Progress
 from forensic.inputs.contents import read_files, with_files
 from forensic.inputs.rereading import sources_of_packets
@@ -26,22 +25,13 @@ def extract(inputs: Sequence[Path], folder: Path, form: Format, progress: Progre
     """The folder becomes a case with that one table. Kept files go into `files/` there, once all are whole."""
     captures = captures_among(sources_of_packets(inputs, "extract"))
     _check_folder(folder, inputs, keep)
-    is_new = not folder.exists()
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with tempfile.TemporaryDirectory(prefix=".sshids-", dir=folder) as staging:
-            found = read_files(captures, progress, Path(staging), keep=keep)
-            case = with_files(Case({}, found.health), found)
-            case = Case({"files": _with_plain_names(masked(case.tables["files"], FILES))}, case.health)
-            save_case(case, folder, form, inputs=inputs)
-            if keep:
-                (folder / SHELF).mkdir(exist_ok=True)
-                for name in case.tables["files"]["sha256"].unique():
-                    Path(staging, name).replace(folder / SHELF / name)
-    finally:
-        if is_new:
-            with suppress(OSError):
-                folder.rmdir()  # only if nothing came of it
+    with blaming(folder), drafts_for(folder) as drafts:
+        found = read_files(captures, progress, drafts, keep=keep)
+        case = with_files(Case({}, found.health), found)
+        case = Case({"files": _with_plain_names(masked(case.tables["files"], FILES))}, case.health)
+        save_case(case, folder, form, inputs=inputs)  # first, since it may refuse the folder
+        if keep:
+            publish(drafts, case.tables["files"]["sha256"].unique(), folder / SHELF)
     return case
 
 
