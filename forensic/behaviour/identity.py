@@ -19,6 +19,7 @@ OTHER_PROOFS: tuple[Callable[[Facts], pl.DataFrame], ...] = (same_nodes,)
 
 _UNROUTED_TTLS = [64, 128, 255]
 _MOST_IPV6_ADDRESSES = 16
+_MOST_FLEETING_STATIONS = 50_000
 _NO_ADDRESS = ["0.0.0.0", "::"]
 _SIGNS = ("direct", "routed", "asked", "answered", "leased")
 
@@ -119,6 +120,8 @@ def _without_crowds(seen: pl.DataFrame) -> pl.DataFrame:
     is_last = last_row[ip] == every
     is_kept = np.zeros(len(last_row), np.bool_)
     is_kept[ip[(mac[last_row[ip]] != mac) | (seen["sign"] > _SIGNS.index("routed")).to_numpy()]] = True
+    if np.count_nonzero(is_fleeting := (np.bincount(mac) == 1)[mac]) > _MOST_FLEETING_STATIONS:
+        is_last &= ~is_fleeting  # link addresses are being forged too, and one sighting proves nothing
     others = seen.filter(is_last & ~is_kept[ip])
     kind = amounts(others["vlan"]).astype(np.int64) << 3
     kind += others["sign"].to_numpy() + np.uint8(2) * holds_for(others["ip"], _is_ipv6)

@@ -12,3 +12,5 @@ def tune_process() -> None:
     sys.setswitchinterval(0.0002)
     # NumPy's idle threads would spin on the cores that the scan needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Polars' allocator then shares freed memory between threads, and gives it back in time for NumPy to use.
+    os.environ.setdefault("_RJEM_MALLOC_CONF", "narenas:1,muzzy_decay_ms:0")
