@@ -13,7 +13,7 @@ from setuptools.command.build_ext import build_ext
 
 ROOT = Path(__file__).parent
 BUNDLED = ["rules", "zeek_scripts"]
-OPTIMISE = ["-O2", "-g0", "-fwrapv", "-fno-strict-aliasing", "-w"]
+OPTIMISE = ["-O3", "-fno-plt", "-g0", "-fwrapv", "-fno-strict-aliasing", "-w"]
 DIRECTIVES = {
     "language_level": 3,
     "cdivision": True,

@@ -39,7 +39,8 @@ def tabulated(
         rows = compute(facts)
         if rows is None:
             return empty()
-        return pl.DataFrame([rows[column.name].cast(DTYPES[column.kind]) for column in table.columns])
+        # A total of counts that a log made up may not fit, and is then null.
+        return pl.DataFrame([rows[column.name].cast(DTYPES[column.kind], strict=False) for column in table.columns])
 
     return DerivedTable(table, needs, conformed)
 

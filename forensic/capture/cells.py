@@ -1,7 +1,7 @@
 """How one column of `Rows` keeps its labels, texts and lists."""
 
 import cython
-from cython.cimports.forensic.capture.cells import ITEM_SEPARATOR, RECENT_LABELS, Cells, fill, span_at
+from cython.cimports.forensic.capture.cells import ITEM_SEPARATOR, RECENT_LABELS, Cells, fill, is_filled, span_at
 from cython.cimports.forensic.capture.keys import number_of, release_index, stirred
 from cython.cimports.forensic.capture.memory import append_byte, append_int, extend, release
 from cython.cimports.forensic.capture.pages import unmap
@@ -43,8 +43,8 @@ def _join(cells: cython.pointer[Cells], row: Int, mark: Int) -> cython.void:
     """Give the row what has been written since the mark."""
     text, span = cython.address(cells.text), span_at(cells, row)
     added: Int = text.size - mark
-    if not span.size:
-        span.start, span.spare = mark, 0
+    if not is_filled(cells, row) or not span.size:  # reading a fresh page before writing it would fault twice
+        span.start, span.size, span.spare = mark, 0, 0
     elif span.start + span.size != mark and added <= span.spare:
         memcpy(text.data + span.start + span.size, text.data + mark, added)
         span.spare -= added

@@ -7,15 +7,14 @@ from cython.cimports.forensic.capture.wire import Int, Octets, after, be16, find
 
 def spell_decimal(out: cython.pointer[Buffer], value: Int) -> cython.void:
     """For values that are not negative."""
-    digits = cython.declare(cython.uchar[20])
-    at: Int = 20
     rest: cython.ulonglong = value
-    while rest or at == 20:
-        at -= 1
-        digits[at], rest = ord("0") + rest % 10, rest // 10
-    spelled = extend(out, 20 - at)
-    for place in range(20 - at):
-        spelled[place] = digits[at + place]
+    size: Int = 1 + (rest > 9) + (rest > 99) + (rest > 999) + (rest > 9999)
+    high: cython.ulonglong = rest // 100_000
+    while high:
+        size, high = size + 1, high // 10
+    spelled = extend(out, size)
+    for place in range(size):
+        spelled[size - 1 - place], rest = ord("0") + rest % 10, rest // 10
 
 
 def spell_hex(out: cython.pointer[Buffer], value: Int, digits: Int) -> cython.void:

@@ -126,9 +126,9 @@ class Run:
         try:
             rows = self._matchers[search.table].rows(search, height)
         except pl.exceptions.ComputeError as error:
-            if all(test.op is not Op.REGEX for test in search.tests):
+            if all(test.op not in (Op.REGEX, Op.GLOB) for test in search.tests):
                 raise
-            raise UnsupportedError("Polars refuses one of their regular expressions") from error
+            raise UnsupportedError("Polars refuses one of their regular expressions or wildcards") from error
         return Events.of(self._columns, Origin(search.table), rows) if len(rows) else None
 
     def _can_search(self, search: Search) -> bool:
