@@ -63,12 +63,6 @@ class Facts:
                 columns[name] = values.cast(DTYPES[derived.column.kind]).alias(name)
         return columns[name]
 
-    def work_out(self, tables: Iterable[str]) -> None:
-        """Derive these tables ahead of need, on another thread than the one that will ask for them."""
-        for table in tables:
-            if self.has(table):
-                self._table(table)
-
     def _table(self, table: str) -> dict[str, pl.Series]:
         with self._locks.setdefault((table, None), Lock()):
             if table not in self._columns:

@@ -1,6 +1,8 @@
 """Runs a rule set on the facts of one case."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
 
 import polars as pl
 
@@ -22,12 +24,12 @@ _NAMED_OF_MANY = 4
 _DISPENSABLE = frozenset({"vlan"})
 
 
-def judge(rules: RuleSet, facts: Facts) -> Judgement:
-    run = Run(rules, facts)
+def judge(rules: RuleSet, facts: Facts, begun: "Run | None" = None) -> Judgement:
+    run = begun or Run(rules, facts)
     judgement = Judgement()
     skipped = {reason: list(names) for reason, names in rules.skipped.items()}
     absent: dict[str, list[str]] = {}
-    partial: dict[str, list[str]] = {}
+    in_part: dict[str, list[str]] = {}
     unsealed = []
     for rule in rules.rules:
         lacking = run.lacking(rule)
@@ -36,7 +38,7 @@ def judge(rules: RuleSet, facts: Facts) -> Judgement:
                 absent.setdefault(lacking[0], []).append(rule.name)
             continue
         if lacking:
-            partial.setdefault(lacking[0], []).append(rule.name)
+            in_part.setdefault(lacking[0], []).append(rule.name)
         if any(map(run.is_blinded, rule.all_searches)):
             unsealed.append(rule.name)
         try:
@@ -49,7 +51,7 @@ def judge(rules: RuleSet, facts: Facts) -> Judgement:
             judgement.findings.extend(found.findings)
             judgement.notes.extend(found.notes)
     judgement.notes.extend(f"Skipped {_named(names)}, because {reason}." for reason, names in skipped.items())
-    judgement.notes.extend([*_for_lack("Skipped", absent), *_for_lack("Could only partly apply", partial)])
+    judgement.notes.extend([*_for_lack("Skipped", absent), *_for_lack("Could only partly apply", in_part)])
     if unsealed:
         judgement.notes.append(f"The case was saved with its secrets masked, which hides them from {_named(unsealed)}.")
     return judgement
@@ -78,10 +80,23 @@ class Run:
         self._facts = facts
         self._columns = Columns(facts)
         by_table: dict[str, list[Search]] = {}
+        self._by_table = by_table
         for search in rules.searches:
             by_table.setdefault(search.table, []).append(search)
         self._matchers = {table: Matcher(facts, table, some) for table, some in by_table.items() if facts.has(table)}
         self._hits: dict[Rule, Hits | None] = {}
+
+    def searches_by_table(self) -> list[Callable[[], None]]:
+        """Jobs that may run side by side, and leave `hits` little to do. The largest tables come first."""
+
+        def search_all(table: str) -> None:
+            for search in self._by_table[table]:
+                with suppress(UnsupportedError):
+                    self.events(search)
+
+        heights = {name: table.height for name, table in self._facts.case.tables.items()}
+        tables = sorted(self._matchers, key=lambda table: -heights.get(table, heights.get("conn", 0) // 10))
+        return [partial(search_all, table) for table in tables]
 
     def lacking(self, rule: Rule) -> list[str]:
         """The tables and columns that the rule names and the input has not."""

@@ -1,7 +1,7 @@
 """The rules, indicators, model and allow-list of a scan, loaded once and applied to any number of cases."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 
 from forensic.behaviour.facts import Facts
@@ -9,14 +9,14 @@ from forensic.behaviour.identity import find_machines
 from forensic.behaviour.locality import PRIVATE_NETWORKS
 from forensic.behaviour.mesh import unjudged_relays
 from forensic.findings import Judgement
-from forensic.misuse.engine import judge
+from forensic.misuse.engine import Run, judge
 from forensic.misuse.indicators import judge_indicators, load_indicators
 from forensic.misuse.loading import load_rules
 from forensic.scanning.anomalies import Anomalies
 from forensic.scanning.extras import with_extras
-from forensic.scanning.meanwhile import Meanwhile
 from forensic.scanning.options import NO_EXTRAS, Engine, Extras, ScanOptions
 from forensic.scanning.provenance import provenance_of
+from forensic.scanning.sharing import do_ahead
 from forensic.tables.case import Case
 from forensic.tables.periods import narrowed
 from forensic.triage.allowing import check_rule_words, not_allowed, parse_allowance
@@ -53,14 +53,12 @@ class Detectors:
     def report_on_facts(self, facts: Facts, extras: Extras = NO_EXTRAS) -> Report:
         options = self.options
         uses_rules = options.engine is not Engine.ANOMALY
-        with Meanwhile(facts.case) as meanwhile:
-            finding_machines = meanwhile.start(lambda: find_machines(facts))
-            gathering_windows = meanwhile.start(lambda: self._anomalies.windows_of(facts))
-            if uses_rules:
-                # From the far end, to meet the rules halfway.
-                meanwhile.start(lambda: facts.work_out(search.table for search in reversed(self.rules.searches)))
-            signatures = judge(self.rules, facts) if uses_rules else Judgement()
-            machines, windows = finding_machines(), gathering_windows()
+        finding_machines = cache(lambda: find_machines(facts))
+        gathering_windows = cache(lambda: self._anomalies.windows_of(facts))
+        run = Run(self.rules, facts)
+        do_ahead([gathering_windows, finding_machines, *(run.searches_by_table() if uses_rules else ())], facts.case)
+        signatures = judge(self.rules, facts, run) if uses_rules else Judgement()
+        machines, windows = finding_machines(), gathering_windows()
         if self._indicators:
             listed = judge_indicators(self._indicators, facts)
             signatures = Judgement(signatures.findings + listed.findings, signatures.notes + listed.notes)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from datetime import timedelta
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,7 @@ class Rows:
 
     def __getitem__(self, term: Term) -> Array:
         if term not in self._values:
-            self._values[term] = _as_array(self.column(term)) if isinstance(term, str) else term(self)
+            self._values[term] = self._taken(self._whole(term)) if isinstance(term, str) else term(self)
         return self._values[term]
 
     def afresh(self, chosen: Indices | slice = slice(None)) -> Rows:
@@ -51,9 +51,6 @@ class Rows:
 
     def in_window(self, window: int) -> Indices:
         return np.arange(*np.searchsorted(self.window, [window, window + 1]))
-
-    def column(self, name: str) -> pl.Series:
-        return self._whole(name) if self.places is None else self._whole(name).gather(self._indices)
 
     def series(self, column: str, rows: Indices) -> pl.Series:
         return self._whole(column).gather(rows if self.places is None else self.places[rows])
@@ -84,9 +81,12 @@ class Rows:
             raise NotSuppliedError(column)
         return self.facts.column(self.table, column)
 
-    @cached_property
-    def _indices(self) -> pl.Series:
-        return pl.Series(self.places).cast(pl.get_index_type())
+    def _taken(self, values: pl.Series) -> Array:
+        if self.places is None:
+            return _as_array(values)
+        if 4 * len(self.places) < len(values):
+            return _as_array(values.gather(self.places))
+        return _as_array(values).take(self.places)
 
 
 def paired(high: Array, low: Array) -> Indices:
