@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, time
 from enum import StrEnum
 from functools import cached_property
 from os import PathLike
@@ -115,8 +115,8 @@ def scan(
     settings: File | None = None,
     parser: Literal["builtin", "zeek"] = "builtin",
     zeek_script: Files = (),
-    since: datetime | str | None = None,
-    until: datetime | str | None = None,
+    since: datetime | time | str | None = None,
+    until: datetime | time | str | None = None,
     tz: str = "UTC",
     hash_inputs: bool = False,
 ) -> Scan:

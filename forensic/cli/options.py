@@ -13,7 +13,8 @@ import typer
 from forensic.cli.option_groups import with_options
 from forensic.errors import InputError
 from forensic.scanning.options import Engine, ScanOptions
-from forensic.scanning.settings import allow_entries, load_settings, parse_networks, parse_time
+from forensic.scanning.settings import allow_entries, load_settings, parse_networks
+from forensic.typed import parse_bound
 
 Inputs = Annotated[
     list[Path],
@@ -69,7 +70,9 @@ def scan_options(
     zeek_script: Annotated[
         list[Path] | None, _option("--zeek-script", "FILE", "Your own Zeek script.", "Input")
     ] = None,
-    since: Annotated[str | None, _option("--since", "TIME", "Judge from here on: 2024-05-01T09:30.", "Input")] = None,
+    since: Annotated[
+        str | None, _option("--since", "TIME", "Judge from here on: 09:30, or 2024-05-01T09:30.", "Input")
+    ] = None,
     until: Annotated[str | None, _option("--until", "TIME", "Judge up to here.", "Input")] = None,
     tz: Annotated[
         str, _option("--tz", "ZONE", "For times shown and typed: Europe/Paris, +02:00, local.", "Input")
@@ -93,8 +96,8 @@ def scan_options(
         local_networks=(*base.local_networks, *parse_networks(local_net or (), "--local-net")),
         use_zeek=parser is ParserChoice.ZEEK,
         zeek_scripts=tuple(zeek_script or ()),
-        since=parse_time(since, zone, "--since"),
-        until=parse_time(until, zone, "--until"),
+        since=parse_bound(since, zone, "--since"),
+        until=parse_bound(until, zone, "--until"),
         zone=zone,
     )
 

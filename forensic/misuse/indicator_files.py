@@ -1,11 +1,13 @@
 """Reads indicators as people paste them: defanged, in any case, with comments, or as a feed's CSV."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
 from forensic.errors import InputError
+from forensic.typed import read_typed_text, table_rows
 
 IPV4 = r"(?:(?:25[0-5]|2[0-4][0-9]|[01]?[0-9]?[0-9])\.){3}(?:25[0-5]|2[0-4][0-9]|[01]?[0-9]?[0-9])"
 SCHEME = r"^[a-z]{2,5}://(?:[^/@]*@)?"
@@ -41,20 +43,14 @@ _TEXT, _KIND = pl.col("text"), pl.col("kind")
 
 def read_indicators(path: Path) -> tuple[pl.DataFrame, list[int]]:
     """Each indicator's `line`, `kind` and `text`; and the lines that are neither comments nor hold one."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").lower().split("\n")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    lines = read_typed_text(path).lower().split("\n")
+    heading, remarks = _heading(lines[:30])
+    if remarks:
+        lines = _without_remarks(lines, heading, remarks, path)
     rows = pl.DataFrame({"text": lines}).with_row_index("line", 1).lazy()
     rows = rows.with_columns(_TEXT.str.replace_many(_FANGS, leftmost=True).str.replace(_COMMENT, ""))
     filled = rows.filter(_TEXT.str.strip_chars(" ,") != "").collect().lazy()
-    cells = filled.with_columns(_TEXT.str.split(","))
-    heading, remarks = _heading(lines[:30])
-    if remarks:
-        cells = cells.with_columns(_TEXT.list.eval(pl.element().filter(~pl.int_range(pl.len()).is_in(remarks))))
-    cells = cells.explode("text")
+    cells = filled.with_columns(_TEXT.str.split(",")).explode("text")
     whole = _classified(cells).drop_nulls().collect()
     found = pl.concat([whole, _words(cells.join(whole.lazy(), on="line", how="anti", maintain_order="left"))])
     found = found.filter(~_TEXT.is_in(_SINKS))
@@ -72,6 +68,16 @@ def _heading(lines: list[str]) -> tuple[int, list[int]]:
         if plain and sum(map(bool, names)) > 1 and any(map(_TITLE.search, names)):
             return number, [place for place, name in enumerate(names) if _REMARK.search(name)]
     return 0, []
+
+
+def _without_remarks(lines: list[str], heading: int, remarks: list[int], path: Path) -> list[str]:
+    """Read as CSV, since a comma within quotes would move a reporter's site into the place of an indicator."""
+    kept = [*lines[:heading], *[""] * (len(lines) - heading)]
+    lines = [*lines[: heading - 1], lines[heading - 1].lstrip("# "), *lines[heading:]]
+    for number, cells in islice(table_rows(lines, heading - 1, path), 1, None):
+        others = [cell for place, cell in enumerate(cells) if place not in remarks]
+        kept[number - 1] = ",".join(others if len(cells) > 1 else cells).replace("\n", ",")
+    return kept
 
 
 def _words(cells: pl.LazyFrame) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """What a scan can be told."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, time, tzinfo
 from enum import StrEnum
 from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
@@ -37,8 +37,8 @@ class ScanOptions:
     use_zeek: bool = False
     zeek_scripts: tuple[Path, ...] = ()
     hash_inputs: bool = False
-    since: datetime | None = None
-    until: datetime | None = None
+    since: datetime | time | None = None
+    until: datetime | time | None = None  # a time of day is on the input's own date
     zone: tzinfo = UTC  # for the times that people read
     settings: Path | None = None  # the file that some of these came from
 

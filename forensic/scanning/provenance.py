@@ -1,7 +1,7 @@
 """What a scan ran with."""
 
 from collections.abc import Iterable
-from datetime import UTC
+from datetime import UTC, datetime, time
 from pathlib import Path
 
 from forensic import __version__
@@ -54,6 +54,10 @@ def _as_data(options: ScanOptions) -> dict[str, object]:
         "local-net": texts(options.local_networks),
         "parser": "zeek" if options.use_zeek else "builtin",
         "zeek-script": texts(options.zeek_scripts),
-        "since": options.since and options.since.astimezone(UTC).isoformat(),
-        "until": options.until and options.until.astimezone(UTC).isoformat(),
-    }
+        "since": _spelled(options.since),
+        "until": _spelled(options.until),
+    } | ({"tz": str(options.zone)} if any(isinstance(each, time) for each in (options.since, options.until)) else {})
+
+
+def _spelled(bound: datetime | time | None) -> str | None:
+    return (bound.astimezone(UTC) if isinstance(bound, datetime) else bound).isoformat() if bound else None

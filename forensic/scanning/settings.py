@@ -1,19 +1,26 @@
 """The optional `sshids.toml`, and the lists that it and the command line name."""
 
 import re
-from collections.abc import Iterable
-from datetime import datetime, tzinfo
+from collections.abc import Iterable, Iterator
 from ipaddress import IPv4Network, IPv6Network, ip_network
+from itertools import zip_longest
 from pathlib import Path
 
 from forensic.errors import InputError
 from forensic.scanning.options import DEFAULT_THRESHOLD, Entry, ScanOptions
+from forensic.typed import heading_key, read_typed_text, table_rows
 
 DEFAULT_SETTINGS = Path("sshids.toml")
 
 _LISTS = ("allow", "allow-list", "ioc", "local-net", "rules")
 _RULE_NAME = re.compile(r"(?i)(?!(..-){5,7}..$)(rule:)?[\w-]+")  # and not a link address
 _SINGLES = ("baseline", "model", "threshold")
+_TERM_COLUMNS = {
+    **dict.fromkeys(("entry", "allow", "actor", "source", "src", "address", "ip", "ip address", "mac", "network"), ""),
+    **dict.fromkeys(("cidr", "domain", "rule", "behaviour", "behavior"), ""),
+    **dict.fromkeys(("target", "to", "destination", "dst"), "to:"),
+}
+_REMARK_COLUMN = re.compile(r"(comment|note|remark|reason|description|name|owner|ticket|date|added( \w+)?)s?")
 
 
 def load_settings(path: Path | None) -> ScanOptions:
@@ -51,7 +58,11 @@ def load_settings(path: Path | None) -> ScanOptions:
 def allow_entries(texts: Iterable[str], origin: str, files: Iterable[Path]) -> tuple[Entry, ...]:
     entries = [entry for text in texts for entry in _entries(text, origin)]
     for file in files:
-        for number, line in enumerate(read_typed_text(file).splitlines(), 1):
+        lines = read_typed_text(file).split("\n")
+        if (first := _heading_line(lines)) is not None:
+            entries += _table_entries(lines, first, file)
+            continue
+        for number, line in enumerate(lines, 1):
             entries += _entries(line, f"{file}, line {number}", file)
     return tuple(entries)
 
@@ -61,16 +72,6 @@ def parse_networks(texts: Iterable[str], origin: str) -> tuple[IPv4Network | IPv
         return tuple(ip_network(word, strict=False) for text in texts for word in re.findall(r"[^,;\s]+", text))
     except ValueError as failure:
         raise InputError(f"{origin}: {failure}") from failure
-
-
-def parse_time(text: str | None, zone: tzinfo, origin: str) -> datetime | None:
-    if text is None:
-        return None
-    try:
-        time = datetime.fromisoformat(text.strip())
-    except ValueError:
-        raise InputError(f"{origin}: {text!r} is not a date and time such as 2024-05-01T09:30") from None
-    return time if time.tzinfo else time.replace(tzinfo=zone)
 
 
 def _entries(line: str, origin: str, file: Path | None = None) -> list[Entry]:
@@ -87,6 +88,28 @@ def _entries(line: str, origin: str, file: Path | None = None) -> list[Entry]:
     return [Entry(text, origin, file) for text in texts]
 
 
+def _heading_line(lines: list[str]) -> int | None:
+    for place, line in enumerate(lines):
+        if names := [heading_key(name).strip() for name in re.findall(r'[^,;\t|"]+', line.partition("#")[0].strip())]:
+            return place if any(name in _TERM_COLUMNS for name in names) else None
+    return None
+
+
+def _table_entries(lines: list[str], first: int, file: Path) -> Iterator[Entry]:
+    """A row is one entry, for which all its terms must hold."""
+    (_, headings), *rows = table_rows(lines, first, file)
+    for number, cells in rows:
+        terms, origin = [], f"{file}, line {number}"
+        for heading, cell in zip_longest(map(heading_key, headings), cells, fillvalue=""):
+            if cell and heading in _TERM_COLUMNS:
+                terms.append(_TERM_COLUMNS[heading] + cell.removeprefix(_TERM_COLUMNS[heading]))
+            elif cell and not _REMARK_COLUMN.fullmatch(heading):
+                # It may be meant to narrow the entry, as a port would.
+                raise InputError(f"{origin}: {cell!r} is in no column such as actor, target, domain, rule or comment")
+        if terms:
+            yield Entry(" ".join(terms), origin, file)
+
+
 def _parse(path: Path) -> dict[str, object]:
     import tomllib
 
@@ -100,12 +123,3 @@ def _parse(path: Path) -> dict[str, object]:
     if unknown := [key for key in settings if key not in (*_LISTS, *_SINGLES)]:
         raise InputError(f"{path}: no setting is called {unknown[0]!r}; there are {', '.join((*_LISTS, *_SINGLES))}")
     return settings
-
-
-def read_typed_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as failure:
-        raise InputError(f"{path}: {(failure.strerror or str(failure)).lower()}") from failure
-    except UnicodeDecodeError as failure:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from failure

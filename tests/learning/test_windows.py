@@ -152,3 +152,12 @@ def test_lists_of_attackers(tmp_path):
 
 def test_the_command_tells_captures_from_tables(tmp_path):
     assert_refused(run("sshids", "train", CLEAN, "--label", "class", "-o", tmp_path / "m.json"), "for a feature table")
+
+
+def test_attackers_go_by_their_headings(tmp_path):
+    (tmp_path / "list.csv").write_text(
+        "Incident 7\nEnd Time;Note;Attacker_IP;Start\n2024/05/02;x;10.0.0.5;2024/05/01\n"
+    )
+    assert read_attackers([], [tmp_path / "list.csv"]) == read_attackers(["10.0.0.5,2024-05-01,2024-05-02"], [])
+    (tmp_path / "list.csv").write_text("path,kind,attacker\nlist.csv,attack,10.0.0.5\n")
+    assert read_manifest(tmp_path / "list.csv")[0].attackers == (("10.0.0.5", None, None),)

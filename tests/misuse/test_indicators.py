@@ -68,3 +68,14 @@ def test_unread_lines_are_said(tmp_path):
     for text in ("", "# nothing\nwords only"):
         with pytest.raises(InputError, match="no address"):
             judged(tmp_path, text)
+
+
+@pytest.mark.parametrize("kind", ['"a, b"', '"a\nb"', "a\tb", "a;b|c", '"a" '])
+def test_a_feeds_reference_is_never_an_indicator(tmp_path, kind):
+    judgement = judged(tmp_path, f"# indicator,type,reference\nevil.example,{kind},vendor.example\n")
+    assert [finding.domains for finding in judgement.findings] == [("a.evil.example",)]
+
+
+def test_a_stray_quotation_mark_does_not_swallow_a_feed(tmp_path):
+    with pytest.raises(InputError, match="line 2: check its quotation marks"):
+        judged(tmp_path, 'indicator,comment\na.example,"so\nevil.example,bad\n')

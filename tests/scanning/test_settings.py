@@ -44,3 +44,14 @@ def test_a_rule_beside_an_address_is_not_allowed_everywhere(line):
 @pytest.mark.parametrize("line", ["port-scan, sqli", "02-00-0a-00-09-04, example.com", "10.0.9.4 port-scan, sqli"])
 def test_entries_of_one_kind_share_a_line(line):
     assert len(allow_entries([line], "--allow", [])) == 2
+
+
+def test_a_spreadsheets_row_is_one_entry(tmp_path):
+    text = (
+        '\r\nActor;Rule;Target;Comment\r\n10.0.9.4;port-scan;;"Nessus; see example.com"\r\n;;;\r\n;;10.0.9.20;backups'
+    )
+    (file := tmp_path / "allow.csv").write_text(text, encoding="utf-8-sig")
+    assert [entry.text for entry in allow_entries([], "", [file])] == ["10.0.9.4 port-scan", "to:10.0.9.20"]
+    file.write_text("ip,port\n10.0.9.4,443")
+    with pytest.raises(InputError, match="line 2: '443' is in no column"):
+        allow_entries([], "", [file])

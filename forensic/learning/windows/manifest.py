@@ -1,6 +1,5 @@
 """What the user knows about each capture: from a manifest, or from lists of attackers."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -12,8 +11,8 @@ from typing import Literal
 
 from forensic.behaviour.windows.gathering import Spell
 from forensic.errors import InputError
-from forensic.scanning.settings import parse_time, read_typed_text
 from forensic.triage.allowing import link_address
+from forensic.typed import heading_key, parse_time, read_typed_text, table_rows
 
 Kind = Literal["attack", "normal", "unlabelled"]
 
@@ -23,7 +22,12 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("", "unlabelled", "unlabeled", "unscored"), "unlabelled"),
 }
 _NOT_TRAFFIC = ("table", "format", "conformance")  # kinds of file that a corpus lists for other purposes
-_HEADINGS = ("address", "attacker", "attackers", "ip")
+_HEADINGS = {
+    **dict.fromkeys(("attackers", "attacker", "attacker ip", "address", "ip", "ip address"), "attackers"),
+    **dict.fromkeys(("start", "start time", "from", "since"), "start"),
+    **dict.fromkeys(("end", "end time", "to", "until"), "end"),
+    "behavior": "behaviour",
+}
 
 
 @dataclass(frozen=True)
@@ -58,52 +62,56 @@ def read_manifest(path: Path, zone: tzinfo = UTC) -> list[Listing]:
 
 def manifest_rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
     """Each row by its headings in lower case, and where it stands."""
-    rows = _rows(path, r"\bpath\b.*\bkind\b|\bkind\b.*\bpath\b")
-    _, cells = next(rows, ("", []))
-    headings = [cell.lower() for cell in cells]
-    if not {"path", "kind"} <= set(headings):
+    rows = _headed_rows(path, read_typed_text(path).split("\n"), {"path", "kind"})
+    if rows is None:
         raise InputError(f"{path}: a manifest needs a row of headings with the columns path and kind")
-    if repeated := [name for name in headings if name and headings.count(name) > 1]:
-        raise InputError(f"{path}: two columns are called {repeated[0]}")
-    for origin, cells in rows:
-        if any(cells[len(headings) :]):
-            raise InputError(f"{origin}: more cells than headings; put a list of attackers in quotes")
-        if [cell.lower() for cell in cells] != headings:
-            yield origin, dict(zip(headings, [*cells, *[""] * len(headings)], strict=False))
+    return iter(rows)
 
 
 def read_attackers(entries: Iterable[str], files: Iterable[Path], zone: tzinfo = UTC) -> tuple[Spell, ...]:
     """Each entry or line is an address, and then the start and the end of its attack if they are known."""
-    lines = [("--attacker", [cell.strip() for cell in entry.split(",")]) for entry in entries]
+    rows = [_unheaded("--attacker", [cell.strip() for cell in entry.split(",")]) for entry in entries]
     for file in files:
-        listed = [line for line in _rows(file, r"\w") if line[1][0].lower() not in _HEADINGS]
+        lines = read_typed_text(file).split("\n")
+        if (listed := _headed_rows(file, lines, {"attackers"})) is None:
+            first = next((place for place, line in enumerate(lines) if re.match(r"[^#]*\w", line)), 0)
+            listed = [_unheaded(f"{file}, line {number}", cells) for number, cells in table_rows(lines, first, file)]
         if not listed:
             raise InputError(f"{file} lists no attacker")
-        lines += listed
-    spells = []
-    for origin, cells in lines:
-        times = list(dropwhile(_address, cells[1:]))
-        if any(times[2:]):
-            raise InputError(f"{origin}: only a start and an end may follow the addresses")
-        start, end, *_ = (*times, "", "")
-        spells += _spells(" ".join(cells[: len(cells) - len(times)]), start, end, zone, origin)
-    return tuple(spells)
+        rows += listed
+    return tuple(spell for origin, row in rows for spell in _spells(row, zone, origin))
 
 
-def _rows(path: Path, beginning: str) -> Iterator[tuple[str, list[str]]]:
-    """From the first line that matches, which passes over titles and shows what parts the cells."""
-    lines = read_typed_text(path).splitlines(keepends=True)
-    matching = (n for n, line in enumerate(lines) if re.search(beginning, line.partition("#")[0], re.IGNORECASE))
-    skipped = next(matching, len(lines))
-    delimiter = next((each for each in "\t;|" if each in "".join(lines[skipped : skipped + 1])), ",")
-    reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True)
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells) and not cells[0].startswith("#"):
-                yield f"{path}, line {skipped + reader.line_num}", cells
-    except csv.Error as failure:
-        raise InputError(f"{path}, line {skipped + reader.line_num}: {failure}") from failure
+def _unheaded(origin: str, cells: list[str]) -> tuple[str, dict[str, str]]:
+    times = list(dropwhile(_address, cells[1:]))
+    if any(times[2:]):
+        raise InputError(f"{origin}: only a start and an end may follow the addresses")
+    addresses = " ".join(cells[: len(cells) - len(times)])
+    return origin, dict(zip(("attackers", "start", "end"), (addresses, *times), strict=False))
+
+
+def _headed_rows(path: Path, lines: list[str], needed: set[str]) -> list[tuple[str, dict[str, str]]] | None:
+    """From the first line that has these headings, which passes over titles."""
+    named = (_columns(re.split(r'[,;\t|"]', line.partition("#")[0])) for line in lines)
+    if (first := next((place for place, names in enumerate(named) if needed <= set(names)), None)) is None:
+        return None
+    (_, cells), *rows = table_rows(lines, first, path)
+    headings = _columns(cells)
+    if repeated := [name for name in headings if name and headings.count(name) > 1]:
+        raise InputError(f"{path}: two columns are called {repeated[0]}")
+    if not needed <= set(headings):
+        return None
+    if long := next((number for number, cells in rows if any(cells[len(headings) :])), None):
+        raise InputError(f"{path}, line {long}: more cells than headings; put a list of attackers in quotes")
+    return [
+        (f"{path}, line {number}", dict(zip(headings, [*cells, *[""] * len(headings)], strict=False)))
+        for number, cells in rows
+        if _columns(cells) != headings
+    ]
+
+
+def _columns(cells: list[str]) -> list[str]:
+    return [_HEADINGS.get(heading_key(name), name) for name in (cell.strip().lower() for cell in cells)]
 
 
 def _listing(folder: Path, row: dict[str, str], zone: tzinfo, origin: str) -> Listing:
@@ -113,18 +121,18 @@ def _listing(folder: Path, row: dict[str, str], zone: tzinfo, origin: str) -> Li
     path = folder / Path(row["path"]).expanduser()
     if not row["path"] or not path.exists():
         raise InputError(f"{origin}: there is no file or folder {row['path']!r}")
-    attackers = tuple(_spells(row.get("attackers", ""), row.get("start", ""), row.get("end", ""), zone, origin))
+    attackers = tuple(_spells(row, zone, origin))
     if attackers and kind == "normal":
         raise InputError(f"{origin}: a benign capture cannot have attackers")
     source = row.get("source") or row.get("source_repo") or row["path"]
     return Listing(path, kind, attackers, source, row.get("behaviour", ""))
 
 
-def _spells(addresses: str, start: str, end: str, zone: tzinfo, origin: str) -> list[Spell]:
-    first, last = (parse_time(text, zone, origin) if text else None for text in (start, end))
+def _spells(row: dict[str, str], zone: tzinfo, origin: str) -> list[Spell]:
+    first, last = (parse_time(row[end], zone, origin) if row.get(end) else None for end in ("start", "end"))
     if first and last and first > last:
         raise InputError(f"{origin}: the attack ends before it starts")
-    words = re.findall(r"[^,;\s]+", addresses.partition("#")[0])
+    words = re.findall(r"[^,;\s]+", row.get("attackers", "").partition("#")[0])
     if wrong := [word for word in words if not _address(word)]:
         raise InputError(f"{origin}: {wrong[0]!r} is not an IP or link address")
     return [(address, first, last) for word in words if (address := _address(word))]
