@@ -12,7 +12,7 @@ from rich.text import Text
 
 from forensic.batch.layout import REPORTS, table_name
 from forensic.batch.run import Totals
-from forensic.render.phrases import counted, score_text, shortened, some
+from forensic.render.phrases import counted, credit, score_text, shortened, some
 from forensic.triage.printable import printable
 
 _MOST_SKIPPED = 3
@@ -37,11 +37,13 @@ def summary_parts(out: Path, totals: Totals, width: int, top: int, zone: tzinfo)
     ):
         if rows.height:
             yield from _section(title, shown, rows.height - top, table)
+    if credited := credit(_read(out, "findings", ["rule_author"]).to_series().unique().sort()):
+        yield from ("", _text(credited, "dim"))
 
 
-def _read(out: Path, table: str) -> pl.DataFrame:
+def _read(out: Path, table: str, columns: list[str] | None = None) -> pl.DataFrame:
     with (out / table_name(table)).open("rb") as file:
-        return pl.read_parquet(file)
+        return pl.read_parquet(file, columns=columns)
 
 
 def _text(text: str, style: str = "") -> Text:

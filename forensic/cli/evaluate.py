@@ -11,6 +11,7 @@ from forensic.cli.option_groups import with_options
 from forensic.errors import InputError
 from forensic.learning.layout import Layout
 from forensic.learning.recipe import Recipe
+from forensic.triage.printable import printable
 
 if TYPE_CHECKING:
     from forensic.learning.evaluation import Evaluation
@@ -28,6 +29,9 @@ def evaluate(
         Path | None,
         typer.Option(metavar="FILE", help="Judge this model. Otherwise train on four fifths and judge on the rest."),
     ] = None,
+    keep_seen: Annotated[
+        bool, typer.Option("--keep-seen", help="Also judge rows that are the same as one that --model trained on.")
+    ] = False,
     labelled: Annotated[float, typer.Option(metavar="SHARE", help="Train with only this share of the labels.")] = 1.0,
     threshold: Annotated[float, typer.Option(metavar="SCORE", help="From which a row is an attack.")] = 0.8,
     plots: Annotated[
@@ -54,7 +58,8 @@ def evaluate(
     check_destination(plots, [table, model or table])
     if model:
         saved = load_model(model)
-        evaluation = evaluate_model(saved, read_feature_table(table, layout, saved.encoding), threshold)
+        rows = read_feature_table(table, layout, saved.encoding)
+        evaluation = evaluate_model(saved, rows, threshold, keep_seen=keep_seen)
     else:
         with training_progress() as progress:
             evaluation = evaluate_recipe(recipe, read_feature_table(table, layout), labelled, threshold, progress)
@@ -62,7 +67,7 @@ def evaluate(
         image = _drawn(evaluation, plots.suffix.lower()[1:])
         with writing(plots) as file:
             file.write(image)
-    typer.echo(as_json(evaluation) if form == "json" else "\n".join(as_lines(evaluation)))
+    typer.echo(as_json(evaluation) if form == "json" else "\n".join(map(printable, as_lines(evaluation))))
 
 
 def _drawn(evaluation: "Evaluation", file_type: str) -> bytes:

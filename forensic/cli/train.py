@@ -101,7 +101,7 @@ def _from_table(table: Path, layout: Layout, recipe: Recipe) -> tuple[str, list[
 
     with training_progress() as progress:
         data = read_feature_table(table, layout)
-        model = training.train(data.examples(), recipe, progress).model
+        model = training.table_model(data.examples(), recipe, progress)
     return model.to_json(), [*data.notes, *describe(model)]
 
 

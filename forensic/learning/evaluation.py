@@ -9,7 +9,7 @@ import polars as pl
 from forensic.anomaly.model import Model
 from forensic.anomaly.plain import Floats
 from forensic.errors import InputError
-from forensic.learning import equations
+from forensic.learning import equations, seen_rows
 from forensic.learning.equations import DataType
 from forensic.learning.examples import NORMAL, NORMAL_NAMES, UNLABELLED, Codes, label_codes, label_names
 from forensic.learning.feature_table import FeatureTable
@@ -61,11 +61,29 @@ class Evaluation:
         }
 
 
-def evaluate_model(model: Model, table: FeatureTable, threshold: float) -> Evaluation:
-    if digest(model.encoding.encode(table.features)) == model.about.get("data_digest"):
-        raise InputError("the model trained on this table: give it other rows, or leave out --model to hold some back")
+def evaluate_model(model: Model, table: FeatureTable, threshold: float, *, keep_seen: bool = False) -> Evaluation:
+    table, notes = _without_seen(model, table, keep_seen)
     tested = judge(model, table, threshold)
-    return Evaluation(threshold, tested, [tested.data_type(1)], _test_notes(model, table, tested))
+    return Evaluation(threshold, tested, [tested.data_type(1)], notes + _test_notes(model, table, tested))
+
+
+def _without_seen(model: Model, table: FeatureTable, keep_seen: bool) -> tuple[FeatureTable, list[str]]:
+    refusal = "the model trained on this table: give it other rows, or leave out --model to hold some back"
+    matrix = model.encoding.encode(table.features)
+    if seen_rows.KEY not in model.about:
+        if digest(matrix) == model.about.get("data_digest"):
+            raise InputError(refusal)
+        return table, ["The model does not record its training rows, so some may be among these; train it again."]
+    has_label = table.labels.is_not_null().to_numpy()
+    seen = seen_rows.seen_by(model, matrix) & has_label
+    if not seen.any():
+        return table, []
+    share = f"{seen.sum():,} of {has_label.sum():,} labelled rows"
+    if keep_seen:
+        return table, [f"The model trained on {share}, so these figures are not its accuracy on new rows."]
+    if seen.sum() == has_label.sum():
+        raise InputError(f"{refusal}; if rows only happen to recur, give --keep-seen")
+    return table.filter(~seen), [f"Left out {share}, which the model trained on; --keep-seen judges them too."]
 
 
 def evaluate_recipe(

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from forensic.anomaly.model import Model
 from forensic.anomaly.plain import Floats
+from forensic.learning import seen_rows
 from forensic.learning.calibrating import calibrate
 from forensic.learning.examples import UNLABELLED, Column, Examples, gather_examples
 from forensic.learning.pipeline import Detector
@@ -47,7 +48,14 @@ def fit_model(
     With `groups`, such as nodes, the false-positive rate is that of each group's highest score. With `sources`,
     validation never trains on the source that it judges. `weights` weigh rows in fitting and in tuning.
     """
-    return train(gather_examples(table, labels, normal, groups, sources, weights), recipe, progress).model
+    return table_model(gather_examples(table, labels, normal, groups, sources, weights), recipe, progress)
+
+
+def table_model(examples: Examples, recipe: Recipe, progress: Progress | None = None) -> Model:
+    """One that knows its training rows again, when it is evaluated."""
+    training = train(examples, recipe, progress)
+    rows = seen_rows.remember(examples.matrix[:, training.estimator.reduction_.columns_])
+    return replace(training.model, about=training.model.about | {seen_rows.KEY: rows})
 
 
 def train(examples: Examples, recipe: Recipe, progress: Progress | None = None) -> Training:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from ipaddress import ip_address
 
-from forensic.render.phrases import left_out, verdict
+from forensic.render.phrases import authors_of, credit, left_out, verdict
 from forensic.triage.report import Node, Report
 from forensic.triage.scoring import suspicion
 
@@ -38,6 +38,7 @@ def _cut_off(node: Node, report: Report) -> Iterator[str]:
     deeds = [each for each in node.evidence if each.role == "actor"]
     behaviours = ", ".join(dict.fromkeys(each.finding.behaviour for each in deeds))
     yield _comment(f"{node.rank}. {node.id}" + (f": {behaviours}" if deeds else ""))
+    yield from (_comment(credit([author])) for author in dict.fromkeys(authors_of([node])) if credit([author]))
     if not node.flagged:
         yield _comment("Not cut off: it is not flagged.")
         return

@@ -1,7 +1,7 @@
 """Words that the formats for people share."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta, tzinfo
 from itertools import groupby
 from pathlib import PurePath
@@ -68,6 +68,16 @@ def left_out(report: Report, listed: Iterable[Node]) -> str:
     flagged = sum(node.flagged for node in left)
     more = counted(len(left), "more node") + (f", {flagged:,} of them flagged" if flagged else "")
     return f"Not listed: {more}; --top {len(report.nodes)} lists all."
+
+
+def credit(authors: Iterable[str | None]) -> str:
+    """Sigma's Detection Rule License asks for it wherever matches are shown."""
+    others = [author for author in dict.fromkeys(authors) if author and author != "sshids"]
+    return f"Includes matches of rules by {'; '.join(others)}." if others else ""
+
+
+def authors_of(nodes: Iterable[Node]) -> Iterator[str | None]:
+    return (each.finding.rule.author for node in nodes for each in node.evidence if each.finding.rule)
 
 
 def known_as(node: Node) -> str:

@@ -11,7 +11,9 @@ from rich.text import Text
 
 from forensic.render.grid import GAP, Cell, Grid
 from forensic.render.phrases import (
+    authors_of,
     counted,
+    credit,
     how_judged,
     known_as,
     lasting,
@@ -50,6 +52,8 @@ def _parts(report: Report, top: int | None, zone: tzinfo, console: Console) -> I
         yield from (Text(), _ranking(listed, report.capture, console, zone))
     if left := left_out(report, listed):
         yield Text(left, "bold" if sum(node.flagged for node in listed) < len(report.flagged) else "dim")
+    if credited := credit(authors_of(node for node in listed if not node.flagged and node not in report.asked)):
+        yield Text(credited, "dim")  # a timeline has its own credits
     told: set[int] = set()
     for node in listed:
         if node.flagged or node in report.asked:

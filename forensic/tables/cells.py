@@ -14,8 +14,14 @@ WORDS = (Kind.TEXT, Kind.LABEL, Kind.ADDRESS)
 ELEMENTS = {Kind.TEXTS: Kind.TEXT, Kind.COUNTS: Kind.COUNT, Kind.REALS: Kind.REAL}
 
 CONTROLS = {chr(code): f"\\x{code:02x}" for code in (*range(32), 127)}
-_ESCAPES = {"\\": "\\\\", **CONTROLS}
-_UNESCAPES = {"\\\\": "\\", **{f"\\x{code:02x}": chr(code) for code in range(128)}}
+# More controls, and what reorders, breaks or hides among the text around it.
+UNSEEN = [
+    *map(chr, (*range(0x80, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))),
+    *"\u061c\u200b\u200e\u200f\ufeff",
+]
+_AS_BYTES = {letter: "".join(f"\\x{byte:02x}" for byte in letter.encode()) for letter in UNSEEN}
+_ESCAPES = {"\\": "\\\\", **CONTROLS, **_AS_BYTES}
+_UNESCAPES = {f"\\x{code:02x}": chr(code) for code in range(128)} | {text: it for it, text in _ESCAPES.items()}
 _FLAGS = {"t": True, "true": True, "1": True, "f": False, "false": False, "0": False}
 _LATEST_SECOND = 253_402_300_799  # the end of the year 9999; a larger time is in milliseconds
 

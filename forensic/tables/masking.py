@@ -1,71 +1,32 @@
 """Hides passwords, cookies and tokens. Masks are numbered in order of appearance, so they say nothing of the secret."""
 
 import re
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain, compress
 
 import polars as pl
 
 from forensic.tables.columns import Secrecy, Table
+from forensic.tables.secret_patterns import ESCAPED_AMPERSAND, FTP_SITE, IRC_LOGIN, MASK, PATTERNS, SECRET_PART
 
 HIDDEN = "<hidden>"
-_MASK = r"<hidden(?: \d+)?>"
 _LONGEST_PASSWORD = 24
 
-# Words that mark a secret anywhere in a name, and short ones that do so only at its end or as the whole of it.
-_WORDS = "passw|passphrase|passcode|pwd|secret|token|session|sessid|credential|api[-_]?key|signature|assertion|cookie"
-_ENDINGS = "pass|pswd|psw|pw|psk|key|auth|authorization|jwt|otp|sid|ticket|samlresponse"
-_WHOLE = "pin|sig|code|cvv"
-_TAIL = r"(?:[\w.\[\]-]|%5[bd]){0,40}+"
-_START = r"(?:(?<![a-z])|(?<=%[0-9][a-f])|(?<=\\x0[ad]))"  # of a word
-_NAME = rf"(?:(?:{_WORDS}|{_START}pass[-_\d]){_TAIL}|(?:{_ENDINGS}|{_START}(?:{_WHOLE}))\d?(?:\]|%5d)?)"
-_HINT = rf"(?i){_WORDS}|{_ENDINGS}|{_WHOLE}|@|%40|eyJ|methodName|/bot\d"
 
-# Tables hold a control character as \xNN, and a column that is decoded from them holds the character itself.
-_BREAK = r"(?:\r?\n|(?:\\x0d)?\\x0a)"
-_BLANK = r"(?:\s|\\x0[9ad])"
-
-# Each pattern is the text before a secret, which is kept, and then the secret.
-_PATTERNS = (
-    # multipart
-    rf"""({_NAME}"?{_BREAK}(?:[\w-]++:(?:(?!{_BREAK}).){{0,200}}+{_BREAK}){{0,5}}{_BREAK})(?s:.+?)(?={_BREAK}--|\Z)""",
-    r"""(>(?:wp|metaWeblog|blogger|mt)\.\w++</(?:methodName|string)>)(?s:.+)""",  # XML-RPC names no parameter
-    rf"""(<[\w:.-]{{0,60}}?{_NAME}(?:\s[^<>]{{0,300}}+)?(?<!/)>)(?:{_MASK}|<!\[CDATA\[(?s:.*?)(?:\]\]>|\Z)|[^<]++)""",
-    rf"""({_NAME}"?{_BLANK}*+:{_BLANK}*+")(?:[^"\\]|\\.?)++""",  # JSON
-    rf"""({_NAME}"{_BLANK}*+,{_BLANK}*+"value"{_BLANK}*+:{_BLANK}*+")(?:[^"\\]|\\.?)++""",  # a form as JSON
-    rf"""({_NAME}"{_BLANK}*+:{_BLANK}*+)(?:-?\d[\d.]*+|\[[^\]]++\]?)""",
-    rf"""({_NAME}\\"{_BLANK}*+:{_BLANK}*+\\")(?:(?!\\").)++""",  # JSON within a JSON string
-    rf"""({_NAME}(?:%22|%27)(?:%20|\+)*+(?::|%3a)(?:%20|\+)*+(?:%22|%27))(?:(?!%22|%27|&).)++""",
-    rf"""({_NAME}'?{_BLANK}*+[:=]{_BLANK}*+')[^']++(?='(?:{_BLANK}*+[,}}/>]|{_BLANK}++\w++=))""",
-    rf"""({_NAME}=")[^"]++(?="(?:\Z|{_BLANK}*+/?>|{_BLANK}++[\w:]++=))""",  # XML attribute
-    # A decoded value may hold `&`, so it runs up to the next parameter that has a name.
-    rf"""({_NAME}=)(?!["']{_MASK})(?:(?!&[\w.%\[\]$:-]++=| \| ).)++""",
-    rf"""({_NAME}%(?:25)?3d)(?:(?!&|%(?:25)?26| \| ).)++""",  # within another parameter
-    # a header, or a line of a settings file
-    rf"""((?:^| \| |{_BREAK}){_BLANK}{{0,20}}+[\w-]{{0,60}}?(?:{_NAME}|auth[\w-]{{0,40}}+)(?::| ++=) *+)"""
-    rf"""(?!["']{_MASK})(?:(?! \| |{_BREAK}).)++""",
-    r"""(://|%3a%2f%2f)[^/\s?#]{1,300}(?=@)""",  # user information
-    r"""()(?:\b|(?<=%20)|(?<=%3d)|(?<=\\x0a))eyJ[\w-]{8,2000}+\.[\w-]++\.[\w-]*+""",  # JSON web token
-    r"""(/bot\d++:)[\w-]{30,}+""",  # Telegram
-)
-# What leads up to a secret at the start of a value.
-_IRC_LOGIN = r":?\s*[.!]?(?:identify|id|register|login|auth|ghost|recover|release|set password)\s|\+[a-z]*k[a-z]*\s"
-_FTP_SITE = r"(?:pswd|cpwd|passwd|chpass|chpw|adduser)\s"
-_ESCAPED_AMPERSAND = rf"(?i)(?:{_WORDS}|{_ENDINGS})[^=&]*=[^&]*%26"
-_SECRET_PART = rf'(?i)form-data; *name="[^"]*(?:(?:{_WORDS})[^"]*|{_ENDINGS})"'
-
-
-def _without_secrets(text: str, numbers: dict[str, int]) -> str:
+def _without_secrets(text: str, patterns: Iterable[re.Pattern[str]], numbers: dict[str, int]) -> str:
     """Each secret has its own number, so that one password sent with many nonces does not look like many guesses."""
 
     def hide(match: re.Match[str]) -> str:
         secret = match[0][len(match[1]) :]
-        if re.fullmatch(_MASK, secret):
+        if re.fullmatch(MASK, secret):
             return match[0]
         # A digest's mask is long too, since length is what tells it from a guessed password.
         digits = _LONGEST_PASSWORD - len(HIDDEN) if len(secret) > _LONGEST_PASSWORD else 1
         return f"{match[1]}<hidden {numbers.setdefault(secret, len(numbers) + 1):0{digits}}>"
 
-    for pattern in _PATTERNS:
-        text = re.sub(pattern, hide, text, flags=re.IGNORECASE)
+    for pattern in patterns:
+        text = pattern.sub(hide, text)
     return text
 
 
@@ -94,36 +55,48 @@ def _by_place(frame: pl.DataFrame, table: str, name: str) -> pl.Series:
     whole, lead = pl.lit(value=False), None
     match table, name:
         case "irc", "value":
-            whole, lead = command.is_in(["PASS", "AUTHENTICATE", "IDENTIFY"]), _IRC_LOGIN
+            whole, lead = command.is_in(["PASS", "AUTHENTICATE", "IDENTIFY"]), IRC_LOGIN
         case "irc", "addl":
             whole, lead = (
                 command.is_in(["PASS", "AUTHENTICATE", "IDENTIFY", "OPER", "NICKSERV", "NS", "JOIN"]),
-                _IRC_LOGIN,
+                IRC_LOGIN,
             )
         case "ftp", "arg":
-            whole, lead = command.is_in(["PASS", "ACCT", "ADAT"]), _FTP_SITE
+            whole, lead = command.is_in(["PASS", "ACCT", "ADAT"]), FTP_SITE
         case "ftp", "reply_msg":  # servers quote the line that they did not understand
             whole = command == "UNKNOWN"
         case "http", "uri":  # once decoded, a secret that holds `&name=` would seem to end there
-            text = pl.when(column("raw_uri").str.contains(_ESCAPED_AMPERSAND)).then(column("raw_uri")).otherwise(text)
+            text = pl.when(column("raw_uri").str.contains(ESCAPED_AMPERSAND)).then(column("raw_uri")).otherwise(text)
         case "http", "username":  # a token, sent with no password or a dummy
             whole = text.str.contains(r"^[\w+/=-]{20,}$") & text.str.contains(r"\d")
         case "http", "request_body":  # Zeek gives the parts of a form without their names
-            whole = column("other_headers").str.contains(_SECRET_PART)
+            whole = column("other_headers").str.contains(SECRET_PART)
     kept = text.str.replace(f"(?i)^({lead}).+", f"${{1}}{HIDDEN}") if lead else text
     return frame.select(pl.when(whole & (text != "")).then(pl.lit(HIDDEN)).otherwise(kept).alias(name)).to_series()
 
 
 def _embedded(values: pl.Series, numbers: dict[str, int]) -> pl.Series:
-    suspects = values.filter(values.str.contains(_HINT)).unique(maintain_order=True)
+    suspects = values.filter(values.str.contains(f"(?i){'|'.join(PATTERNS)}")).unique(maintain_order=True)
     if suspects.is_empty():
         return values
-    return values.replace(suspects, pl.Series([_without_secrets(text, numbers) for text in suspects]))
+    hinted = suspects.to_frame().select(
+        pl.first().str.contains(f"(?i){hint}").alias(str(n)) for n, hint in enumerate(PATTERNS)
+    )
+    hidden = [
+        _without_secrets(text, chain.from_iterable(map(_compiled, compress(PATTERNS, hints))), numbers)
+        for text, hints in zip(suspects, hinted.iter_rows(), strict=True)
+    ]
+    return values.replace(suspects, pl.Series(hidden))
+
+
+@cache
+def _compiled(hint: str) -> list[re.Pattern[str]]:
+    return [re.compile(pattern, re.IGNORECASE) for pattern in PATTERNS[hint]]
 
 
 def _numbered(values: pl.Series, hidden: pl.Series) -> pl.Series:
     before, after = pl.col("before"), pl.col("after")
-    changed = before.str.replace_all(_MASK, HIDDEN) != after.str.replace_all(_MASK, HIDDEN)
+    changed = before.str.replace_all(MASK, HIDDEN) != after.str.replace_all(MASK, HIDDEN)
     number = pl.when(changed).then(pl.col("row").min().over(before)).rank("dense")
     numbered = after.str.split(HIDDEN).list.join(pl.format("<hidden {}>", number))
     frame = pl.DataFrame({"before": values, "after": hidden}).with_row_index("row")

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import polars as pl
 
 from forensic.errors import InputError
-from forensic.tables.cells import ELEMENTS, EMPTY, UNSET, WORDS, from_cells, to_cells
+from forensic.tables.cells import CONTROLS, ELEMENTS, EMPTY, UNSEEN, UNSET, WORDS, from_cells, to_cells
 from forensic.tables.columns import Kind
 from forensic.tables.frames import DTYPES
 from forensic.tables.manifest import Format
@@ -30,6 +30,10 @@ _ZEEK_TYPES_BY_NAME = {"id.orig_h": "addr", "id.resp_h": "addr", "id.orig_p": "p
 _ZEEK_TYPES_BY_NAME |= {"proto": "enum", "duration": "interval", "rtt": "interval", "TTLs": "vector[interval]"}
 # A spreadsheet takes a cell that starts with an apostrophe as text. One that has its own gets a second.
 _FORMULA = r"^(\s*[=+\-@\x{ff1d}\x{ff0b}\x{ff0d}\x{ff20}]|['\t\r\n])"
+# Backslashes are common in paths, so they are left alone and this notation is used instead.
+_SPELLED = {each: f"<U+{ord(each):04X}>" for each in (*CONTROLS, *UNSEEN) if each not in "\t\r\n"} | {
+    "<U+": "<U+003C>U+"
+}
 
 
 def kinds_of(name: str, rows: pl.DataFrame) -> dict[str, Kind]:
@@ -68,13 +72,13 @@ def _write_csv(rows: pl.DataFrame, kinds: Kinds, file: Path) -> None:
 
 
 def write_csv(rows: pl.DataFrame, kinds: Kinds, stream: BinaryIO) -> None:
-    """No cell is one that a spreadsheet would run as a formula."""
+    """No cell is one that a spreadsheet would run as a formula, or holds a character that acts unseen."""
 
     def cells(column: pl.Expr, kind: Kind) -> pl.Expr:
         if kind not in (*WORDS, *ELEMENTS):
             return column
         text = column.cast(pl.String) if kind in WORDS else to_cells(column, kind)
-        return text.str.replace(_FORMULA, "'$1")
+        return text.str.replace_many(_SPELLED).str.replace(_FORMULA, "'$1")
 
     # Text is always quoted, so that a spreadsheet that splits at semicolons starts no cell inside it.
     rows.select(cells(pl.col(name), kind).alias(name) for name, kind in kinds.items()).write_csv(
@@ -83,7 +87,8 @@ def write_csv(rows: pl.DataFrame, kinds: Kinds, stream: BinaryIO) -> None:
 
 
 def _read_csv(file: Path, kinds: Kinds) -> pl.DataFrame:
-    text = pl.read_csv(file, infer_schema=False, glob=False).select(pl.all().str.strip_prefix("'"))
+    plain = pl.all().str.strip_prefix("'").str.replace_many({spelled: each for each, spelled in _SPELLED.items()})
+    text = pl.read_csv(file, infer_schema=False, glob=False).select(plain)
     return pl.DataFrame([text[name] if kind in WORDS else from_cells(text[name], kind) for name, kind in kinds.items()])
 
 

@@ -65,3 +65,22 @@ def test_a_models_own_training_rows_are_no_test():
     table, labels = traffic()
     with pytest.raises(InputError, match="trained on this table"):
         evaluate_model(fit_model(table, labels, quick()), FeatureTable(table.reverse(), labels.reverse()), 0.8)
+
+
+@pytest.mark.parametrize("parts", [{}, {"selector": "rfe", "keep": 3}])
+def test_training_rows_among_the_test_rows_are_left_out(parts):
+    (old, old_labels), (new, new_labels) = traffic(), traffic(100, seed=1)
+    model = fit_model(old, old_labels, quick(**parts))
+    mixed = FeatureTable(pl.concat([new, old[:40]]), pl.concat([new_labels, old_labels[:40]]))
+    result = evaluate_model(model, mixed, 0.8)
+    assert len(result.tested.truth) == 100
+    assert result.notes[0].startswith("Left out 40 of 140 labelled rows")
+    kept = evaluate_model(model, mixed, 0.8, keep_seen=True)
+    assert (len(kept.tested.truth), "not its accuracy" in kept.notes[0]) == (140, True)
+    with pytest.raises(InputError, match="trained on this table"):
+        evaluate_model(model, FeatureTable(old[5:90], old_labels[5:90]), 0.8)
+
+
+def test_a_model_without_a_record_of_its_rows_says_so():
+    model = train(FeatureTable(*traffic()).examples(), quick()).model
+    assert "does not record" in evaluate_model(model, FeatureTable(*traffic(seed=1)), 0.8).notes[0]

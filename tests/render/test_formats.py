@@ -139,3 +139,10 @@ def test_rules_that_agree_on_the_same_packets_are_told_once_and_credited():
 
 def test_the_verdict_says_when_the_first_node_is_a_victim():
     assert b"Look first at 10.0.0.2, which was attacked." in render(report_of(finding(None)), Format.TERMINAL)
+
+
+@pytest.mark.parametrize("form", list(Format))
+def test_a_rules_author_is_credited_wherever_its_match_is_shown(form):
+    rule = RuleCredit("id", "name", "Title", "Rule Author", "high")
+    for strength in (0.9, 0.5) if form is not Format.OPENFLOW else (0.9,):
+        assert b"Rule Author" in render(report_of(finding(rule=rule, strength=strength)), form)

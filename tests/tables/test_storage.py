@@ -25,6 +25,7 @@ FORMATS = ["parquet", "csv", "zeek"]
 WHEN = datetime(2024, 5, 1, 9, 0, 0, 123457, tzinfo=UTC)
 HEALTH = Health((InputFile("büro.pcap", 7),), 7, WHEN, None, ("A note.",))
 ODD = [None, "", "-", "(empty)", "a,b", "\\", "\\x2c", "\\x00", "'", '"', "=1+1", " @x", "#", "é", "a;=b", "NaN"]
+ODD += ["a\u202eb", "<U+202E>", "<U+003C>U+", "\\xe2\\x80\\xae", "\\\u202e"]
 
 
 def dns(texts, lists=None, **more):
@@ -42,7 +43,7 @@ def saved(folder, form="parquet", **tables):
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_a_case_comes_back_exactly(tmp_path, form):
-    rows = dns([*ODD, "a\tb\r\n"], [None, [], [""], ["", ""], ["-"], ["(empty)"]]).with_columns(
+    rows = dns([*ODD, "a\tb\r\n\x9b\x1b"], [None, [], [""], ["", ""], ["-"], ["(empty)"]]).with_columns(
         local_orig=False, community_id=pl.lit("1:x="), sealed_matches=pl.lit(["a"])
     )
     tables = {name: pl.DataFrame(schema=schema_of(table)) for name, table in TABLES.items()} | {"dns": rows}
@@ -150,3 +151,11 @@ def test_a_newer_or_damaged_case_says_so(tmp_path, name, change, cause):
 def test_telling_inputs_apart_loads_no_polars():
     code = "import sys, forensic.tables.storage, forensic.zeek.sniffing; print('polars' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+@pytest.mark.parametrize(("form", "spelled"), [("csv", "cod<U+202E>exe"), ("zeek", r"cod\xe2\x80\xaeexe")])
+def test_no_character_acts_unseen(tmp_path, form, spelled):
+    saved(tmp_path, form, dns=dns(["cod\u202eexe", "\x1b[2J\x9b\u2066\u2028\u200f"]))
+    text = next(tmp_path.glob("dns.*")).read_text()
+    assert spelled in text
+    assert text.replace("\t", "").replace("\n", "").isprintable()
