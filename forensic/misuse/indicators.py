@@ -12,7 +12,7 @@ from forensic.behaviour.web_fields import decoded
 from forensic.findings import Judgement, RuleCredit
 from forensic.misuse.correlation import Hits
 from forensic.misuse.events import Columns, Events
-from forensic.misuse.indicator_files import IPV4, bare_url, read_indicators
+from forensic.misuse.indicator_files import bare_url, read_indicators
 from forensic.misuse.logsources import Origin
 from forensic.misuse.reporting import Report, findings_of
 from forensic.misuse.rules import Presentation
@@ -55,28 +55,16 @@ def _ranges(networks: pl.Series) -> pl.DataFrame:
     bits = pl.when(pl.lit(address).str.contains(":")).then(128).otherwise(32) - pl.lit(prefix).cast(pl.Int32)
     host_masks = pl.Series([2**n - 1 for n in range(128)], dtype=pl.UInt128)
     mask = host_masks.gather(pl.select(bits.fill_null(0)).to_series())
-    high = _numbers(address) | mask
+    high = as_numbers(address.str.replace_all(r"(^|\.)0+(\d)", "$1$2")) | mask  # some feeds pad to 010.000.000.001
     ranges = pl.DataFrame({"low": high ^ mask, "high": high}).drop_nulls().sort("low")
     return ranges.with_columns(pl.col("high").cum_max())
-
-
-def _numbers(addresses: pl.Series) -> pl.Series:
-    """As `as_numbers`, but quick on a million IPv4 addresses."""
-    octets = _TEXT.str.split(".")
-    value = pl.sum_horizontal(
-        octets.list.get(n, null_on_oob=True).cast(pl.Int64, strict=False) * 256 ** (3 - n) for n in range(4)
-    )
-    mapped = pl.when(_TEXT.str.contains(f"^{IPV4}$")).then(value + (0xFFFF << 32)).cast(pl.UInt128)
-    numbers = addresses.to_frame("text").select(mapped).to_series()
-    others = addresses.str.contains(":").arg_true()
-    return numbers.scatter(others, as_numbers(addresses.gather(others))) if len(others) else numbers
 
 
 # Each of these takes distinct values, and gives for each what it is listed as, or null.
 
 
 def _listed_address(indicators: Indicators, seen: pl.Series) -> pl.Series:
-    numbers, ranges = _numbers(seen), indicators.ranges
+    numbers, ranges = as_numbers(seen), indicators.ranges
     place = ranges["low"].search_sorted(numbers.fill_null(0), side="right").cast(pl.Int64) - 1
     inside = (place >= 0) & (numbers <= ranges["high"].gather(place))
     return pl.select(pl.when(inside).then(seen)).to_series()

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -64,25 +64,40 @@ def read_manifest(folder: Path) -> Manifest:
         raise InputError(f"{path}: {cause_of(failure)}") from failure
     except KeyError as failure:
         raise InputError(f"{path} is damaged: {failure} is missing or unknown") from failure
-    except (ValueError, TypeError, AttributeError, RecursionError) as failure:
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as failure:
         raise InputError(f"{path} is damaged: {failure}") from failure
+
+
+def _count(value: object) -> int:
+    if type(value) is not int or not 0 <= value < 1 << 63:
+        raise ValueError("a count is not a whole number in range")
+    return value
+
+
+def _time(text: str) -> datetime:
+    if not (time := datetime.fromisoformat(text)).tzinfo:
+        raise ValueError("a time has no zone")
+    return time.astimezone(UTC)
 
 
 def _input_file(file: dict[str, Any]) -> InputFile:
     if (sha256 := file["sha256"]) is not None and not re.fullmatch("[0-9a-f]{64}", sha256):
         raise ValueError("an input's digest is not SHA-256")
-    return InputFile(str(file["path"]), int(file["frames"]), sha256)
+    return InputFile(str(file["path"]), _count(file["frames"]), sha256)
 
 
 def _manifest(document: dict[str, Any]) -> Manifest:
     if document["format"] not in SUFFIXES or not all(re.fullmatch(r"\w+", name) for name in document["tables"]):
         raise ValueError("it names a format or table that cannot be")
     tables = {
-        name: SavedTable(int(saved["rows"]), saved["sha256"], {c: Kind(kind) for c, kind in saved["columns"].items()})
+        name: SavedTable(
+            _count(saved["rows"]), saved["sha256"], {c: Kind(kind) for c, kind in saved["columns"].items()}
+        )
         for name, saved in document["tables"].items()
     }
     health = document["health"]
-    start, end = (None if health[key] is None else datetime.fromisoformat(health[key]) for key in ("start", "end"))
-    files = tuple(map(_input_file, health["files"]))
+    start, end = (None if health[key] is None else _time(health[key]) for key in ("start", "end"))
+    if not (files := tuple(map(_input_file, health["files"]))):
+        raise ValueError("it names no input")
     notes = tuple(map(str, health["notes"]))
-    return Manifest(document["format"], tables, Health(files, int(health["packets"]), start, end, notes))
+    return Manifest(document["format"], tables, Health(files, _count(health["packets"]), start, end, notes))

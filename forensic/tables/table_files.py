@@ -63,7 +63,17 @@ def _write_parquet(rows: pl.DataFrame, kinds: Kinds, file: Path) -> None:
 
 
 def _read_parquet(file: Path, kinds: Kinds) -> pl.DataFrame:
-    return pl.read_parquet(file, columns=list(kinds), glob=False, hive_partitioning=False)
+    """By Arrow, since Polars panics on a file that is damaged."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with file.open("rb") as stream:
+            table = pq.ParquetFile(stream).read(list(kinds))
+        table.validate(full=True)
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as failure:
+        raise InputError(f"{file} is damaged: it is not readable as Parquet") from failure
+    return pl.DataFrame(table)
 
 
 def _write_csv(rows: pl.DataFrame, kinds: Kinds, file: Path) -> None:

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -25,7 +26,7 @@ FORMATS = ["parquet", "csv", "zeek"]
 WHEN = datetime(2024, 5, 1, 9, 0, 0, 123457, tzinfo=UTC)
 HEALTH = Health((InputFile("büro.pcap", 7),), 7, WHEN, None, ("A note.",))
 ODD = [None, "", "-", "(empty)", "a,b", "\\", "\\x2c", "\\x00", "'", '"', "=1+1", " @x", "#", "é", "a;=b", "NaN"]
-ODD += ["a\u202eb", "<U+202E>", "<U+003C>U+", "\\xe2\\x80\\xae", "\\\u202e"]
+ODD += ["a\u202eb", "<U+202E>", "<U+003C>U+", "\\\u202e"]
 
 
 def dns(texts, lists=None, **more):
@@ -43,9 +44,9 @@ def saved(folder, form="parquet", **tables):
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_a_case_comes_back_exactly(tmp_path, form):
-    rows = dns([*ODD, "a\tb\r\n\x9b\x1b"], [None, [], [""], ["", ""], ["-"], ["(empty)"]]).with_columns(
-        local_orig=False, community_id=pl.lit("1:x="), sealed_matches=pl.lit(["a"])
-    )
+    rows = dns(
+        [*ODD, "a\tb\r\n\x9b\x1b", r"\xe2\x80\xae"], [None, [], [""], ["", ""], ["-"], ["(empty)"]]
+    ).with_columns(local_orig=False, community_id=pl.lit("1:x="), sealed_matches=pl.lit(["a"]))
     tables = {name: pl.DataFrame(schema=schema_of(table)) for name, table in TABLES.items()} | {"dns": rows}
     case = load_case(saved(tmp_path / "a [case]", form, **tables))
     assert case.health == HEALTH
@@ -137,6 +138,10 @@ def test_a_full_disk_leaves_things_as_they_were(tmp_path, monkeypatch):
         ("case.json", lambda data: data[:60], "damaged"),
         ("case.json", lambda data: data.replace(b'"dns"', b'"../dns"'), "damaged"),
         ("case.json", lambda data: data.replace(b'"query"', b'"other"'), "does not hold the columns"),
+        ("case.json", lambda data: data.replace(b'"packets": 7', b'"packets": Infinity'), "count"),
+        ("case.json", lambda data: data.replace(b'"frames": 7', b'"frames": -7'), "count"),
+        ("case.json", lambda data: data.replace(b"+00:00", b""), "no zone"),
+        ("case.json", lambda data: re.sub(rb'(?s)"files": \[.*?]', b'"files": []', data), "no input"),
         ("dns.parquet", lambda data: data[:-9], "damaged"),
     ],
 )
