@@ -12,6 +12,7 @@ from rich.text import Text
 
 from forensic.batch.layout import REPORTS, table_name
 from forensic.batch.run import Totals
+from forensic.render.listing import labelled
 from forensic.render.phrases import counted, credit, score_text, shortened, some
 from forensic.triage.printable import printable
 
@@ -59,16 +60,14 @@ def _verdict(totals: Totals) -> str:
 
 
 def _overview(out: Path, totals: Totals, captures: pl.DataFrame, skipped: pl.DataFrame) -> Table:
-    table = Table.grid(padding=(0, 2))
-    table.add_column(style="dim", no_wrap=True)
-    table.add_column(overflow="fold")
     amounts = f"{counted(int(captures['packets'].sum()), 'packet')}, {counted(int(captures['flows'].sum()), 'flow')}"
-    table.add_row("Judged", Text(f"{totals.scored:,} now, {totals.reused:,} in earlier runs: {amounts}"))
-    if skipped.height:
-        names = some(skipped["path"].head(_MOST_SKIPPED).to_list(), skipped.height, _MOST_SKIPPED)
-        table.add_row("Skipped", _text(f"{names}; {table_name('skipped')} says why"))
-    table.add_row("Saved", _text(f"{out / table_name('*')} and {out / REPORTS}/"))
-    return table
+    names = some(skipped["path"].head(_MOST_SKIPPED).to_list(), skipped.height, _MOST_SKIPPED)
+    rows = {
+        "Judged": f"{totals.scored:,} now, {totals.reused:,} in earlier runs: {amounts}",
+        "Skipped": names and f"{names}; {table_name('skipped')} says why",
+        "Saved": f"{out / table_name('*')} and {out / REPORTS}/",
+    }
+    return labelled(rows.items())
 
 
 def _section(title: str, shown: Table, more: int, table: str) -> Iterator[RenderableType]:
