@@ -56,7 +56,7 @@ def _owned_addresses(facts: Facts) -> pl.DataFrame:
     sightings = list(_sightings(facts))
     if not sightings:
         return pl.DataFrame()
-    seen = pl.concat(sightings).drop_nulls(["mac", "ip"]).collect(engine="in-memory")
+    seen = pl.concat(sightings)
     if seen.is_empty():
         return pl.DataFrame()
     seen = (
@@ -92,12 +92,14 @@ def _owned_addresses(facts: Facts) -> pl.DataFrame:
     return seen.filter(undisputed & one_vlan & (owns_ipv4 | owns_others)).select(pl.col("mac", "ip").cast(pl.String))
 
 
-def _sightings(facts: Facts) -> Iterable[pl.LazyFrame]:
-    def sighted(table: str, mac: str, ip: str, witness: str, sign: pl.Expr) -> Iterable[pl.LazyFrame]:
+def _sightings(facts: Facts) -> Iterable[pl.DataFrame]:
+    def sighted(table: str, mac: str, ip: str, witness: str, sign: pl.Expr) -> Iterable[pl.DataFrame]:
         if facts.has(table, mac, ip, witness) and len(facts.column(table, mac)):
             frame = facts.frame(table, [mac, ip, witness, *(["vlan"] if facts.has(table, "vlan") else [])])
             vlan = pl.col("vlan") if "vlan" in frame.columns else pl.lit(None, pl.Int32)
-            yield frame.lazy().drop_nulls(witness).select(mac=mac, ip=ip, vlan=vlan, sign=sign.cast(pl.UInt8))
+            seen = frame.drop_nulls([mac, ip, witness]).select(mac=mac, ip=ip, vlan=vlan, sign=sign.cast(pl.UInt8))
+            _, firsts = number_pairs(None, codes_of(seen.hash_rows()))
+            yield seen if 2 * len(firsts) > seen.height else seen[firsts]
 
     def either(condition: pl.Expr, if_so: str, if_not: str) -> pl.Expr:
         return pl.when(condition).then(_SIGNS.index(if_so)).otherwise(_SIGNS.index(if_not))

@@ -57,8 +57,9 @@ class Detectors:
         gathering_windows = cache(lambda: self._anomalies.windows_of(facts))
         run = Run(self.rules, facts)
         do_ahead([gathering_windows, finding_machines, *(run.searches_by_table() if uses_rules else ())], facts.case)
+        windows, machines = gathering_windows(), finding_machines()
         signatures = judge(self.rules, facts, run) if uses_rules else Judgement()
-        machines, windows = finding_machines(), gathering_windows()
+        del run  # with all that it remembers of the columns
         if self._indicators:
             listed = judge_indicators(self._indicators, facts)
             signatures = Judgement(signatures.findings + listed.findings, signatures.notes + listed.notes)
