@@ -60,7 +60,7 @@ def padded(facts: Facts, table: str, *names: str) -> pl.DataFrame:
         [
             facts.column(table, name)
             if facts.has(table, name)
-            else pl.Series(name, dtype=DTYPES[TABLES[table].by_name[name].kind]).extend_constant(None, height)
+            else pl.Series(name, dtype=DTYPES[TABLES[table].by_name[name].kind]).clear(height)
             for name in names
         ]
     )
