@@ -1,6 +1,6 @@
 """Rule files to a rule set: each rule parsed, and joined to those that it refers to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from forensic.bundled import RULES
@@ -14,6 +14,23 @@ def load_files(files: Sequence[Path]) -> RuleSet:
     return _Linker([document for file in files for document in documents_in(file)]).rule_set()
 
 
+def add_files(bundled: RuleSet, files: Sequence[Path]) -> RuleSet:
+    """As loading the bundled files and these would give, but quicker."""
+    built = {rule.document: rule for rule in _with_members(bundled.rules)}
+    added = [document for file in files for document in documents_in(file)]
+    ids = {document.content.get("id") for document in built}
+    changes_bundled = any("filter" in each.content or str(each.content.get("id")) in ids for each in added)
+    documents = sorted(built, key=lambda document: (document.path, document.place))
+    return _Linker([*documents, *added], None if changes_bundled else built).rule_set()
+
+
+def _with_members(rules: Iterable[Rule]) -> Iterator[Rule]:
+    for rule in rules:
+        yield rule
+        if rule.correlation:
+            yield from _with_members(member.rule for member in rule.correlation.members)
+
+
 def is_bundled(document: Document) -> bool:
     return document.path.is_relative_to(RULES)
 
@@ -25,7 +42,7 @@ def _depth(rule: Rule | None) -> int:
 class _Linker:
     """Builds each rule once, after the rules that it refers to."""
 
-    def __init__(self, documents: list[Document]) -> None:
+    def __init__(self, documents: list[Document], built: dict[Document, Rule] | None = None) -> None:
         self._filters = [document for document in documents if "filter" in document.content]
         rules = [document for document in documents if "filter" not in document.content]
         # A user's rule with a bundled rule's id replaces it, which is how that one is tuned.
@@ -35,7 +52,7 @@ class _Linker:
         for document in self._documents:
             for key in {document.name, str(document.content.get("id") or document.name)}:
                 self._named.setdefault(key, []).append(document)
-        self._built: dict[Document, Rule] = {}
+        self._built = built or {}
 
     def rule_set(self) -> RuleSet:
         for document in self._filters:

@@ -41,9 +41,10 @@ def parse_bundled() -> None:
 
 
 def _parsed(files: Sequence[Path]) -> RuleSet:
-    from forensic.misuse.linking import load_files
+    from forensic.misuse.linking import add_files, load_files
 
-    return load_files(files)
+    own = [file for file in files if not file.is_relative_to(RULES)]
+    return add_files(load_rules(), own) if own else load_files(files)
 
 
 def _cache_folder() -> Path:

@@ -2,6 +2,8 @@ import pytest
 
 from forensic.bundled import RULES
 from forensic.misuse import loading
+from forensic.misuse.documents import rule_files
+from forensic.misuse.linking import load_files
 from forensic.misuse.loading import load_rules
 
 RULE = """
@@ -22,7 +24,7 @@ def cache(tmp_path, monkeypatch):
 
 def test_kept_rules_are_the_parsed_ones_and_a_damaged_copy_is_replaced(tmp_path, cache):
     parsed = load_rules([tmp_path / "own.yml"])
-    (file,) = cache.rglob("*.json")
+    (file,) = (file for file in cache.rglob("*.json") if "own.yml" in file.read_text())
     written = file.stat().st_mtime_ns
     kept = load_rules([tmp_path / "own.yml"])
     assert (repr(kept), len(kept.searches), file.stat().st_mtime_ns) == (repr(parsed), len(parsed.searches), written)
@@ -49,3 +51,7 @@ def test_what_the_build_parsed_needs_no_cache_and_may_be_installed_anywhere(tmp_
     assert str(RULES) not in next(loading.BUILT.iterdir()).read_text()
     monkeypatch.setattr(loading, "BUILT", tmp_path / "absent")
     assert repr(load_rules()) == repr(rules)
+
+
+def test_adding_to_the_parsed_rules_gives_what_parsing_them_all_gives(tmp_path, cache):
+    assert repr(load_rules([tmp_path / "own.yml"])) == repr(load_files(rule_files([RULES, tmp_path / "own.yml"])))
