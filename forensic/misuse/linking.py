@@ -4,24 +4,32 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from forensic.bundled import RULES
-from forensic.misuse.documents import Document, documents_in
+from forensic.misuse.documents import Document, documents_in, rule_files
 from forensic.misuse.limits import DEEPEST_CORRELATION, MOST_RULES_BENEATH
 from forensic.misuse.parsing import correlation_rule, detection_rule, references
 from forensic.misuse.rules import Rule, RuleSet, UnsupportedError
 
 
 def load_files(files: Sequence[Path]) -> RuleSet:
-    return _Linker([document for file in files for document in documents_in(file)]).rule_set()
+    return _Linker(_documents(files)).rule_set()
 
 
 def add_files(bundled: RuleSet, files: Sequence[Path]) -> RuleSet:
     """As loading the bundled files and these would give, but quicker."""
     built = {rule.document: rule for rule in _with_members(bundled.rules)}
-    added = [document for file in files for document in documents_in(file)]
-    ids = {document.content.get("id") for document in built}
-    changes_bundled = any("filter" in each.content or str(each.content.get("id")) in ids for each in added)
-    documents = sorted(built, key=lambda document: (document.path, document.place))
-    return _Linker([*documents, *added], None if changes_bundled else built).rule_set()
+    added = _documents(files)
+    taken = {key for document in built for key in _keys(document)}
+    if any("filter" in each.content or taken & _keys(each) for each in added):  # which may change a bundled rule
+        return _Linker([*_documents(rule_files([RULES])), *added]).rule_set()
+    return _Linker([*sorted(built, key=lambda document: (document.path, document.place)), *added], built).rule_set()
+
+
+def _documents(files: Iterable[Path]) -> list[Document]:
+    return [document for file in files for document in documents_in(file)]
+
+
+def _keys(document: Document) -> set[str]:
+    return {document.name, str(document.content.get("id") or document.name)}
 
 
 def _with_members(rules: Iterable[Rule]) -> Iterator[Rule]:
@@ -50,7 +58,7 @@ class _Linker:
         self._documents = [rule for rule in rules if not (is_bundled(rule) and str(rule.content.get("id")) in replaced)]
         self._named: dict[str, list[Document]] = {}
         for document in self._documents:
-            for key in {document.name, str(document.content.get("id") or document.name)}:
+            for key in _keys(document):
                 self._named.setdefault(key, []).append(document)
         self._built = built or {}
 

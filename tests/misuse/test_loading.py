@@ -53,5 +53,14 @@ def test_what_the_build_parsed_needs_no_cache_and_may_be_installed_anywhere(tmp_
     assert repr(load_rules()) == repr(rules)
 
 
-def test_adding_to_the_parsed_rules_gives_what_parsing_them_all_gives(tmp_path, cache):
+FILTER = """
+title: Spare the resolver
+logsource: {product: sshids, service: dns_domain}
+filter: {rules: [missing-domain], own: {id.orig_h: 10.0.0.53}, condition: not own}
+"""
+
+
+@pytest.mark.parametrize("own", [RULE.format("First"), RULE.format("First") + "name: random-domain", FILTER])
+def test_adding_to_the_parsed_rules_gives_what_parsing_them_all_gives(tmp_path, cache, own):
+    (tmp_path / "own.yml").write_text(own)
     assert repr(load_rules([tmp_path / "own.yml"])) == repr(load_files(rule_files([RULES, tmp_path / "own.yml"])))
