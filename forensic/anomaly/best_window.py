@@ -8,8 +8,9 @@ import numpy as np
 
 from forensic.anomaly.engine import observe
 from forensic.anomaly.window_model import WindowModel
-from forensic.behaviour.windows.gathering import EPOCH, MICROSECOND, Windows
+from forensic.behaviour.windows.gathering import Windows
 from forensic.behaviour.windows.rows import PERIOD
+from forensic.tables.times import time_of
 
 
 @dataclass(frozen=True)
@@ -58,5 +59,5 @@ def _best_among(addresses: Collection[str], model: WindowModel, windows: Windows
         )
         for column in np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
     ]
-    start = EPOCH + int(windows.start[own[place]]) * MICROSECOND
+    start = time_of(windows.start[own[place]])
     return BestWindow(round(float(scores.max()), 4), len(own), start, start + PERIOD, features)

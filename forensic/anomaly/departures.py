@@ -15,10 +15,9 @@ from forensic.behaviour.windows.connections import KINDS_OF_PORT, SERVICES, serv
 from forensic.behaviour.windows.families import HOST
 from forensic.behaviour.windows.features import UNSEEN_SHARE
 from forensic.behaviour.windows.gathering import Windows
-from forensic.behaviour.windows.plant import WRITES
 from forensic.behaviour.windows.rows import Rows
 from forensic.findings import Finding, Judgement
-from forensic.tables.modbus_names import FUNCTIONS
+from forensic.tables.modbus_names import FUNCTIONS, WRITES
 
 STRENGTHS = {
     "new-modbus-writer": 0.9,

@@ -1,16 +1,15 @@
 """From rows of one table to a finding that points at them."""
 
-from datetime import datetime
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from forensic.behaviour.windows.gathering import EPOCH, MICROSECOND
 from forensic.behaviour.windows.rows import Rows
 from forensic.findings import MOST_FRAMES, MOST_TARGETS, Finding
 from forensic.tables.filter_terms import MOST_VALUES, any_address, either, one_of
 from forensic.tables.grouping import Indices, number_pairs
+from forensic.tables.times import time_of
 
 _MOST_DOMAINS = 20
 _NAMES = {"dns": "query", "http": "host", "ssl": "server_name"}
@@ -33,18 +32,14 @@ def finding_on(
         actor=actor,
         targets=tuple(targets[:MOST_TARGETS]),
         target_count=len(targets),
-        start=_time(rows["ts"][chosen].min()),
-        end=_time(int(_ends(rows, chosen).max())),
+        start=time_of(rows["ts"][chosen].min()),
+        end=time_of(int(_ends(rows, chosen).max())),
         events=len(chosen),
         frames=tuple(frames[:MOST_FRAMES].tolist()),
         filter=_filter(rows, chosen, actor, targets, frames),
         domains=_domains(rows, chosen),
         rows={rows.table: np.sort(places).tolist()},
     )
-
-
-def _time(microseconds: int) -> datetime:
-    return EPOCH + int(microseconds) * MICROSECOND
 
 
 def _distinct(rows: Rows, column: str | None, chosen: Indices) -> list[Any]:

@@ -2,14 +2,12 @@
 
 import json
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
 
 from forensic.batch.schemas import COLUMNS
 from forensic.render.frames import finding_row
 from forensic.render.phrases import reason
+from forensic.tables.times import microseconds_of
 from forensic.triage.report import Evidence, Node, Report, counts_against
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def rows_of(report: Report) -> str:
@@ -31,7 +29,7 @@ def rows_of(report: Report) -> str:
         "nodes": [_node(node) for node in report.nodes],
         "findings": [_finding(node, evidence, ids) for node in report.nodes for evidence in node.evidence],
     }
-    return json.dumps(tables, default=lambda time: (time - _EPOCH) // timedelta(microseconds=1))
+    return json.dumps(tables, default=microseconds_of)
 
 
 def _node(node: Node) -> dict[str, object]:

@@ -10,6 +10,7 @@ from forensic.behaviour.facts import Facts
 from forensic.behaviour.groups import amounts
 from forensic.behaviour.mesh import same_nodes
 from forensic.behaviour.tabulation import is_one_of
+from forensic.tables.addresses import NO_ADDRESS, UNROUTED_TTLS
 from forensic.tables.codes import codes_of
 from forensic.tables.grouping import number_pairs, order_by_group
 from forensic.tables.texts import holds_for
@@ -17,10 +18,8 @@ from forensic.tables.texts import holds_for
 # More ways to prove that two addresses are one machine. Each gives a frame of two text columns.
 OTHER_PROOFS: tuple[Callable[[Facts], pl.DataFrame], ...] = (same_nodes,)
 
-_UNROUTED_TTLS = [64, 128, 255]
 _MOST_IPV6_ADDRESSES = 16
 _MOST_FLEETING_STATIONS = 50_000
-_NO_ADDRESS = ["0.0.0.0", "::"]
 _SIGNS = ("direct", "routed", "asked", "answered", "leased")
 
 
@@ -64,7 +63,7 @@ def _owned_addresses(facts: Facts) -> pl.DataFrame:
         .lazy()
         .group_by("mac", "ip")
         .agg(*((pl.col("sign") == index).any().alias(sign) for index, sign in enumerate(_SIGNS)), pl.col("vlan").min())
-        .filter(~is_one_of("ip", _NO_ADDRESS))
+        .filter(~is_one_of("ip", NO_ADDRESS))
         .collect(engine="in-memory")
     )
     text = seen["ip"].cast(pl.String)
@@ -105,7 +104,7 @@ def _sightings(facts: Facts) -> Iterable[pl.DataFrame]:
         return pl.when(condition).then(_SIGNS.index(if_so)).otherwise(_SIGNS.index(if_not))
 
     for side in ("orig", "resp"):
-        unrouted = pl.col(f"{side}_ttl").is_in(_UNROUTED_TTLS)
+        unrouted = pl.col(f"{side}_ttl").is_in(UNROUTED_TTLS)
         yield from sighted(
             "conn", f"{side}_l2_addr", f"id.{side}_h", f"{side}_ttl", either(unrouted, "direct", "routed")
         )

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 ORIG, RESP, ORIG_PORT, PORT = "id.orig_h", "id.resp_h", "id.orig_p", "id.resp_p"
 EVERY_STATION = "ff:ff:ff:ff:ff:ff"
-GROUP_ADDRESS = r"^(22[4-9]\.|23\d\.|ff..:)|\.255$"  # multicast, or most likely broadcast
-UNICAST_MAC = "^.[02468ace]"
 END = Column("end", Kind.TIME, "When it ended")
 SPAN = (TS, END, TABLES["conn"].by_name["first_frame"], TABLES["conn"].by_name["last_frame"])
 _FEW_LABELS = 200

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable
-from datetime import UTC, datetime, timedelta
 from io import BufferedReader, FileIO
 from typing import BinaryIO, cast
 
@@ -13,8 +12,8 @@ from forensic.capture.pipeline import Pipeline
 from forensic.capture.relay import Relay
 from forensic.capture.trace import Trace
 from forensic.tables.case import Case, Health, InputFile
+from forensic.tables.times import time_of
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SLACK = 10_000  # microseconds by which the queues of one capturer may be out of step
 
 
@@ -60,7 +59,7 @@ def read_captures(
     message_rows += relay.tables.values()
     tally = pipeline.tally()
     del pipeline  # its flow table would otherwise add to the peak of memory
-    start, end = (_EPOCH + timedelta(microseconds=time) for time in tally.span) if tally.span else (None, None)
+    start, end = map(time_of, tally.span) if tally.span else (None, None)
 
     # Imported last, so that Polars can load on another thread while the packets are read.
     from forensic.capture.arrow import frame_of

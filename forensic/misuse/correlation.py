@@ -14,11 +14,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from forensic.misuse.conditions import Condition, Join, Not
-from forensic.misuse.events import Events, Indices
+from forensic.misuse.events import Events
 from forensic.misuse.rules import COUNTING, Correlation
 from forensic.misuse.sliding import distinct_in_windows, sliding_windows
 from forensic.tables.codes import NULL, codes_of
-from forensic.tables.grouping import number_pairs, order_by_group
+from forensic.tables.grouping import Indices, number_pairs, order_by_group
 
 
 @dataclass(frozen=True)

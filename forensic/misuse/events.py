@@ -14,8 +14,8 @@ from forensic.behaviour.catalogue import SCHEMAS
 from forensic.behaviour.facts import Facts
 from forensic.misuse.logsources import Origin
 from forensic.tables.codes import NULL, codes_of
-
-Indices = NDArray[np.int64]
+from forensic.tables.grouping import Indices
+from forensic.tables.times import microseconds_of
 
 
 class Columns:
@@ -138,7 +138,7 @@ class Events:
         """Microseconds. A row without a time counts as being at the capture's start."""
         times = self.codes("ts")
         start = self.columns.facts.case.health.start
-        times[times == NULL] = round(start.timestamp() * 1e6) if start else 0
+        times[times == NULL] = microseconds_of(start) if start else 0
         return times
 
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forensic.misuse.correlation import as_numbers
-from forensic.misuse.events import Events, Field, Indices
+from forensic.misuse.events import Events, Field
 from forensic.tables.codes import NULL, codes_of
-from forensic.tables.grouping import number_pairs, order_by_group
+from forensic.tables.grouping import Indices, number_pairs, order_by_group
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,10 @@ import polars as pl
 
 from forensic.behaviour.facts import Facts
 from forensic.misuse.conditions import Condition, Join, Not, Op, Test, provable
-from forensic.misuse.events import Indices
 from forensic.misuse.rules import Search
 from forensic.tables.addresses import within
 from forensic.tables.codes import codes_of
-from forensic.tables.grouping import number_pairs
+from forensic.tables.grouping import Indices, number_pairs
 
 SEALED = "sealed_matches"
 KNOWN = "known:"  # in the first sealed row, before the seal of each rule that was tried

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from itertools import takewhile
 
 import numpy as np
@@ -13,20 +12,19 @@ from forensic.behaviour.catalogue import SCHEMAS
 from forensic.findings import MOST_FRAMES, MOST_TARGETS, Finding, Judgement, RuleCredit
 from forensic.misuse.correlation import Hits
 from forensic.misuse.display_filters import display_filters
-from forensic.misuse.events import Indices
 from forensic.misuse.evidence import Evidence
 from forensic.misuse.logsources import Origin
 from forensic.misuse.rules import STRENGTHS, Presentation
 from forensic.misuse.summaries import summarise
 from forensic.tables.codes import NULL
 from forensic.tables.columns import Kind
-from forensic.tables.grouping import number_pairs
+from forensic.tables.grouping import Indices, number_pairs
+from forensic.tables.times import time_of
 
 MOST_FINDINGS = 200  # for one rule
 MOST_DOMAINS = 20
 _FEW_GROUPS = 3  # an actor with more has them told as one finding
 
-_EPOCH = datetime.fromtimestamp(0, UTC)
 _SENDERS = ("sender", "id.orig_h", "src_mac", "mac")
 _RECEIVERS = ("receiver", "id.resp_h", "target_ip", "server_addr")
 # In these derived tables a row sums up many events, and this column counts them.
@@ -116,8 +114,8 @@ def findings_of(report: Report, hits: Hits) -> Judgement:
             actor=str(actors[n].first[0]) if actors[n].first else None,
             targets=tuple(map(str, targets[n].first)),
             target_count=targets[n].count,
-            start=_EPOCH + timedelta(microseconds=starts[n]),
-            end=_EPOCH + timedelta(microseconds=ends[n]),
+            start=time_of(starts[n]),
+            end=time_of(ends[n]),
             events=int(sizes[n]),
             frames=tuple(sorted(map(int, frames[n].first))),
             filter=filters[n],

@@ -13,7 +13,7 @@ from forensic.behaviour.facts import Facts
 from forensic.behaviour.tabulation import ORIG, ORIG_PORT, PORT, RESP, among, is_one_of, padded
 from forensic.findings import Finding
 from forensic.inputs.frames import FrameIndex
-from forensic.misuse.events import Indices
+from forensic.tables.grouping import Indices
 
 _FRAMES = ("frame", "frames", "first_frame", "last_frame", "missing_frame")
 _STATIONS = ("node", "station", "relay")

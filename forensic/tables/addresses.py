@@ -12,6 +12,11 @@ from forensic.tables.texts import holds_for
 
 Network = IPv4Network | IPv6Network
 
+GROUP_ADDRESS = r"^(22[4-9]\.|23\d\.|ff..:)|\.255$"  # multicast, or most likely broadcast
+UNICAST_MAC = "^.[02468ace]"
+NO_ADDRESS = ("0.0.0.0", "::")
+UNROUTED_TTLS = (64, 128, 255)
+
 _IPV4_MAPPED = 0xFFFF << 32
 
 

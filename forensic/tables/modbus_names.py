@@ -1,5 +1,6 @@
 """Modbus functions and exceptions, as Zeek spells them."""
 
+WRITES = (5, 6, 15, 16, 21, 22, 23)
 FUNCTIONS = {
     1: "READ_COILS",
     2: "READ_DISCRETE_INPUTS",

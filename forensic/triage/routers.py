@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from forensic.behaviour.facts import Facts
+from forensic.tables.addresses import NO_ADDRESS
 from forensic.triage.report import Node
-
-_NO_ADDRESS = {"0.0.0.0", "::"}
 
 
 def own_links(nodes: Sequence[Node], facts: Facts) -> frozenset[str]:
@@ -24,7 +23,7 @@ def own_links(nodes: Sequence[Node], facts: Facts) -> frozenset[str]:
         return facts.frame(table, [link, *others]).filter(pl.col(link).is_in(wanted)).drop_nulls().unique().rows()
 
     carried = [*rows("conn", "orig_l2_addr", "id.orig_h"), *rows("conn", "resp_l2_addr", "id.resp_h")]
-    routers = {link for link, ip in carried if ip not in owner[link] and ip not in _NO_ADDRESS}
+    routers = {link for link, ip in carried if ip not in owner[link] and ip not in NO_ADDRESS}
     routers.update(link for (link,) in rows("routing", "src_mac"))
     routers.update(link for link, _ in rows("icmp", "sender_mac", "router_lifetime"))
     if facts.has("dhcp", "routers"):

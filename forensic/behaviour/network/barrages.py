@@ -10,7 +10,6 @@ import polars as pl
 from forensic.behaviour.groups import Groups, amounts, flags, taken
 from forensic.behaviour.network.attempts import NEEDS
 from forensic.behaviour.tabulation import (
-    GROUP_ADDRESS,
     ORIG,
     ORIG_PORT,
     PORT,
@@ -25,6 +24,7 @@ from forensic.behaviour.tabulation import (
     seconds_between,
     tabulated,
 )
+from forensic.tables.addresses import GROUP_ADDRESS
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Table
 from forensic.tables.grouping import Indices, number_pairs

@@ -12,7 +12,6 @@ from forensic.behaviour.network.stations import heard, routers
 from forensic.behaviour.tabulation import (
     ORIG,
     RESP,
-    UNICAST_MAC,
     among,
     block_of,
     borrowed,
@@ -24,6 +23,7 @@ from forensic.behaviour.tabulation import (
     padded,
     tabulated,
 )
+from forensic.tables.addresses import NO_ADDRESS, UNICAST_MAC, UNROUTED_TTLS
 from forensic.tables.columns import Column, Kind, Table
 
 if TYPE_CHECKING:
@@ -34,8 +34,6 @@ _FEWEST_REPEATS = 6
 _ENDS = ("sender_ip", "target_ip")
 _LONGEST_WAIT = timedelta(seconds=5)  # for the reply to a request
 _SOLICITATION, _ADVERTISEMENT = 135, 136
-_NO_ADDRESS = ["0.0.0.0", "::"]
-_UNROUTED_TTLS = [64, 128, 255]
 _SHARED = ("ts", "frame", "vlan", "src_mac", "sender_mac", "sender_ip", "target_ip")
 
 _LAN = pl.col("vlan").fill_null(0)
@@ -97,7 +95,7 @@ def _with_manners(messages: pl.DataFrame) -> pl.DataFrame:
         "push": ~_ASKS,
     }
     claims = messages.with_columns(manner=label_of(manners), place=packed("lan", "sender_ip"))
-    return claims.filter(~is_one_of("sender_ip", _NO_ADDRESS))
+    return claims.filter(~is_one_of("sender_ip", NO_ADDRESS))
 
 
 def _owners(claims: pl.DataFrame, facts: Facts) -> pl.DataFrame:
@@ -108,7 +106,7 @@ def _owners(claims: pl.DataFrame, facts: Facts) -> pl.DataFrame:
         mac, ttl = f"{side}_l2_addr", f"{side}_ttl"
         if is_filled(facts, "conn", mac, ttl):
             conn = padded(facts, "conn", "ts", "vlan", address, mac, ttl)
-            sent = conn.lazy().filter(among(address, addresses) & pl.col(ttl).is_in(_UNROUTED_TTLS))
+            sent = conn.lazy().filter(among(address, addresses) & pl.col(ttl).is_in(UNROUTED_TTLS))
             uses.append(sent.select(packed(_LAN, address).alias("place"), "ts", mac=mac))
     pushes = claims.lazy().filter(_MANNER == "push").group_by("place", mac="sender_mac").agg(pushed=pl.min("ts"))
     return (

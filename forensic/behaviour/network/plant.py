@@ -23,11 +23,11 @@ from forensic.behaviour.tabulation import (
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Table
 from forensic.tables.grouping import Indices, number_pairs, order_by_group
+from forensic.tables.modbus_names import WRITES
 
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts
 
-_WRITES = [5, 6, 15, 16, 21, 22, 23]
 _LAST_READ = 4
 _FEWEST_REPEATS = 3
 _FEWEST_POLLS = 20
@@ -84,7 +84,7 @@ def _requests(facts: Facts) -> pl.DataFrame | None:
         return None
     if not requests["ts"].is_sorted():
         requests = requests.sort("ts", maintain_order=True)
-    requests = requests.with_columns(writes=pl.col("func_code").is_in(_WRITES).fill_null(False))
+    requests = requests.with_columns(writes=pl.col("func_code").is_in(WRITES).fill_null(False))
     client, what = codes_of(requests[ORIG]), codes_of(requests[RESP, "unit", "func_code", "address"].hash_rows())
     clients = Groups.by(None, None, client)
     repeat, firsts = number_pairs(client, what)

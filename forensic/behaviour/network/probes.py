@@ -11,7 +11,6 @@ from forensic.behaviour.network.service_ports import family_of
 from forensic.behaviour.network.sifting import varied
 from forensic.behaviour.network.stations import heard
 from forensic.behaviour.tabulation import (
-    GROUP_ADDRESS,
     ORIG,
     PORT,
     RESP,
@@ -27,6 +26,7 @@ from forensic.behaviour.tabulation import (
     seconds_between,
     tabulated,
 )
+from forensic.tables.addresses import GROUP_ADDRESS
 from forensic.tables.columns import Column, Kind, Table
 
 if TYPE_CHECKING:

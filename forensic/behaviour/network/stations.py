@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from forensic.behaviour.tabulation import ORIG, RESP, UNICAST_MAC, among, padded
+from forensic.behaviour.tabulation import ORIG, RESP, among, padded
+from forensic.tables.addresses import UNICAST_MAC
 
 if TYPE_CHECKING:
     from forensic.behaviour.facts import Facts

@@ -4,6 +4,7 @@ import numpy as np
 
 from forensic.behaviour.windows.features import Feature, How, Source
 from forensic.behaviour.windows.rows import PERIOD, Array, Mask, Rows, paired
+from forensic.tables.addresses import GROUP_ADDRESS
 from forensic.tables.grouping import Indices, number_pairs, order_by_group
 
 _LOW_PORTS = 1024
@@ -26,7 +27,6 @@ for _kind, _ports in KINDS_OF_PORT.items():
 
 _ECHO_REQUESTS = (8, 128)
 _ICMP_QUESTIONS = (*_ECHO_REQUESTS, 13, 15, 17)
-_TO_MANY = r"^(22[4-9]|23[0-9])\.|^ff..:|\.255$"
 _STEADY_WITHIN = 0.15
 _LEAST_STEADY_GAP_US = 500_000
 
@@ -75,7 +75,7 @@ def _channel(rows: Rows) -> Indices:
 
 
 def _to_one(rows: Rows) -> Mask:
-    return ~rows.matches("id.resp_h", _TO_MANY)
+    return ~rows.matches("id.resp_h", GROUP_ADDRESS)
 
 
 def _failed(rows: Rows) -> Mask:

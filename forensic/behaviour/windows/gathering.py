@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 
 import numpy as np
@@ -15,9 +15,8 @@ from forensic.behaviour.windows.features import Source, measure
 from forensic.behaviour.windows.rows import PERIOD, Array, Mask, NotSuppliedError, Rows
 from forensic.tables.codes import NULL
 from forensic.tables.grouping import Indices, number_pairs, order_by_group
+from forensic.tables.times import MICROSECOND, microseconds_of
 
-EPOCH = datetime.fromtimestamp(0, UTC)
-MICROSECOND = timedelta(microseconds=1)
 PERIOD_US = PERIOD // MICROSECOND
 
 Spell = tuple[str, datetime | None, datetime | None]
@@ -42,8 +41,8 @@ class Windows:
         for address, start, end in spells:
             own = self.of(address)
             if start:
-                own = own[self.start[own] + PERIOD_US > (start - EPOCH) // MICROSECOND]
-            found[own[self.start[own] <= (end - EPOCH) // MICROSECOND] if end else own] = True
+                own = own[self.start[own] + PERIOD_US > microseconds_of(start)]
+            found[own[self.start[own] <= microseconds_of(end)] if end else own] = True
         return found
 
     def of(self, address: str) -> Indices:

@@ -6,9 +6,9 @@ from forensic.behaviour.windows.features import Feature, How, Source, was_asked
 from forensic.behaviour.windows.rows import Mask, Rows, paired
 from forensic.tables.codes import NULL
 from forensic.tables.grouping import Indices
+from forensic.tables.modbus_names import WRITES
 
 _READS = (1, 2, 3, 4)
-WRITES = (5, 6, 15, 16, 21, 22, 23)
 
 
 def _writes(rows: Rows) -> Mask:
