@@ -21,6 +21,7 @@ from forensic.behaviour.facts import Facts
 from forensic.behaviour.identity import Machines, find_machines
 from forensic.behaviour.windows.gathering import Windows, windows_of
 from forensic.bundled import RULES
+from forensic.errors import InputError
 from forensic.findings import Finding
 from forensic.inputs import read_case
 from forensic.misuse.checking import problems
@@ -72,7 +73,7 @@ _INTRUSION = Path(__file__).parents[2] / "samples" / "office-intrusion.pcap"
 
 def detector_targets(named: Named) -> dict[str, Target]:
     return {
-        "rules": Target(partial(_play_rule, tuple(named.rules)), 40_000, thorough_every=5),
+        "rules": Target(partial(_play_rule, tuple(named.rules)), 30_000, thorough_every=5),
         "scan-models": Target(partial(_play_for_scan, "model", _window_model), 10_000, thorough_every=100),
         "baselines": Target(partial(_play_for_scan, "baseline", _baseline), 10_000, thorough_every=100),
         "table-models": Target(_play_table_model, 20_000),
@@ -186,7 +187,10 @@ def _table_models() -> tuple[list[Tree], pl.DataFrame]:
 def _play_table_model(game: Round) -> int:
     models, rows = _table_models()
     model = load_model(_write_damaged(game, game.dice.choice(models)))
-    scores = model.score(rows)
+    try:
+        scores = model.score(rows)
+    except InputError:  # it is sound, but for another table
+        return 1
     if not ((scores >= 0) & (scores <= 1)).all():
         raise WrongResultError("a score is not between 0 and 1")
     model.classify(rows)

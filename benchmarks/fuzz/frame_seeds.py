@@ -101,9 +101,14 @@ def tunnels() -> Seeds:
 
 def wifi() -> Seeds:
     beacon, acknowledgement = h("8000 0000") + MACS + bytes(20) + h("0003 6e6574"), h("d400 0000") + MACS[6:]
-    batman = "000f3100 00000011 020000000007 020000000007 00e1 0000", "030f 020000000007 00000001 000001f4"
-    batman += ("040f3100 00000011 020000000007 0000 000000ff",)  # type: ignore[assignment]
+    batman = (
+        "000f3100 00000011 020000000007 020000000007 00e1 0000",
+        "030f 020000000007 00000001 000001f4",
+        "040f3100 00000011 020000000007 0000 000000ff",
+    )
     others = [Frame(105, frame) for frame in (beacon, acknowledgement, *(_WIFI + h("4305" + each) for each in batman))]
+    routing = (654, "02000001 c0000202 00000005 c0000201 000007d0"), (698, "0010 0001 0186000c c0000201 01000001")
+    others += [Frame(105, _WIFI + over_ip(*_ENDS, UDP, datagram(at, at, h(each)))[12:]) for at, each in routing]
     return _wrapped(_WIRELESS) + [others] * 8
 
 
@@ -131,6 +136,8 @@ def wpan() -> Seeds:
             h("21ee 03 cdab") + long[5:] + h("020f 0000 803f 7e33 f3 12 0000"),
             h("69cc") + long[2:] + h("0d 01000000 01"),
         ],
+        [long + h("7a33 3a 86000000" + "00" * 12 + "2202 4011 00000000" + "fd" * 8)],
+        [long + h("7e33 e3 0e 0301 0800 0000" + "21" * 8 + "f0 223d162e 0000 6461")],
     ]
     wrappers: list[Wrapper] = [
         *[(230, lambda frame: frame)] * 4,

@@ -72,7 +72,11 @@ def sound_case() -> Case:
     scenes = [scene for protocol in PROTOCOLS.values() for scene in protocol.scenes()]
     frames = [frame for number, scene in enumerate(scenes) for frame in played(scene, number)]
     frames += [frame for seeds in HEADERS.values() for seed in seeds()[::7] for frame in seed]
+    return case_in(pcapng(frames))
+
+
+def case_in(content: bytes) -> Case:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "sound")
-        path.write_bytes(pcapng(frames))
+        path.write_bytes(content)
         return read_case([path])

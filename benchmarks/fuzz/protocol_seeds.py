@@ -35,6 +35,7 @@ def _dns() -> list[Scene]:
         answers[0]._replace(rtype=kind, data=start + dns.POINTER_TO_QUESTION * names + bytes(end))
         for kind, start, names, end in ((dns.MX, bytes(2), 1, 0), (dns.SRV, bytes(6), 1, 0), (dns.SOA, b"", 2, 20))
     ]
+    answers += [answers[0]._replace(rtype=kind, data=h("0005 6973737565") + bytes(14)) for kind in (46, 48, 65, 257)]
     pair = dns.query(name), dns.response(name, answers=answers)
     netbios = "EG" * 16
     return [

@@ -1,7 +1,6 @@
 """What the fuzzer starts from: what it generates, and the captures, logs and rules that the user names."""
 
 import struct
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,10 +11,11 @@ from pathlib import Path
 
 import dpkt
 
-from forensic.inputs import read_case
+from forensic.errors import InputError
 from forensic.inputs.sources import Content, Source, examine
 
 from .conversations import Scene, Script, client_address, played, recorded
+from .judging import case_in
 from .packets import Frame, pcapng
 
 _MOST_FRAMES = 1000  # of a capture
@@ -43,7 +43,8 @@ def named_seeds(paths: Iterable[Path]) -> Named:
         if file.suffix == ".yml":
             named.rules.append(file)
         elif source.content is Content.LOG:
-            named.logs.append(_head(source).rpartition(b"\n")[0] + b"\n")
+            if _yields_rows(head := _head(source).rpartition(b"\n")[0] + b"\n"):
+                named.logs.append(head)
         elif source.content is Content.CAPTURE:
             named.captures.append(_head(source))
             frames, by_port = _frames(source), defaultdict(list)
@@ -64,6 +65,12 @@ def _head(source: Source) -> bytes:
     return b""
 
 
+def _yields_rows(log: bytes) -> bool:
+    with suppress(InputError):
+        return any(table.height for table in case_in(log).tables.values())
+    return False
+
+
 def _frames(source: Source) -> list[Frame]:
     """As many as dpkt can read."""
     frames: list[Frame] = []
@@ -77,10 +84,8 @@ def _services(scripts: list[Script]) -> list[set[str]]:
     """What sshids takes each for."""
     if not scripts:
         return []
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "seeds")
-        path.write_bytes(pcapng(frame for number, script in enumerate(scripts) for frame in played([script], number)))
-        conn = read_case([path]).tables["conn"]
+    capture = pcapng(frame for number, script in enumerate(scripts) for frame in played([script], number))
+    conn = case_in(capture).tables["conn"]
     found = defaultdict(set)
     for *ends, service, proto in conn.select("id.orig_h", "id.resp_h", "service", "proto").iter_rows():
         for end in ends:

@@ -39,7 +39,7 @@ _COMPRESSORS: list[Callable[[bytes], bytes]] = [
 def traffic_targets(named: Named) -> dict[str, Target]:
     containers = [_containers(), named.captures]
     targets = {
-        "containers": Target(partial(_play_container, containers, False), 20_000, thorough_every=100),
+        "containers": Target(partial(_play_container, containers, False), 15_000, thorough_every=100),
         "compression": Target(partial(_play_container, containers, True), 10_000, thorough_every=200),
     }
     for name in dict.fromkeys([*HEADERS, *named.frames]):

@@ -4,6 +4,7 @@ from itertools import chain
 
 from samples.traffic import Connection, dcerpc, kerberos, ldap, ntlm, rdp, smb, smb1
 from samples.traffic.der import element, octets, sequence
+from samples.traffic.framing import prefixed
 
 from .conversations import Scene
 from .packets import TCP, UDP
@@ -45,8 +46,21 @@ def _pipe(connection: Connection) -> None:
     smb.Session(connection).login("ann").connect(r"\\files\IPC$").call("svcctl", _CALLS)
 
 
+def _old_message(command: int, words: str, data: bytes = b"", *, is_reply: bool = False) -> bytes:
+    header, packed = b"\xffSMB" + bytes([command, 0, 0, 0, 0, is_reply << 7]) + bytes(22), bytes.fromhex(words)
+    return prefixed(4, header + bytes([len(packed) // 2]) + packed + len(data).to_bytes(2, "little") + data)
+
+
 def smb_scenes() -> list[Scene]:
-    return [over_tcp(smb.PORT, talk) for talk in (_files, _pipe, _old_files, _old_pipe)]
+    rare = exchanges(
+        TCP,
+        smb.PORT,
+        _old_message(0x73, "ff" + "00" * 23, ntlm.authenticate("ann")) + _old_message(0x2D, "ff00000000000100", b"a\0"),
+        _old_message(0x2D, "ff000000 0140" + "00" * 10, is_reply=True),
+        _old_message(0x07, "0000", b"\4a\0\4b\0") + _old_message(0x06, "0000", b"\4b\0") + _old_message(0x04, "0140"),
+        _old_message(0x04, "", is_reply=True),
+    )
+    return [[rare], *(over_tcp(smb.PORT, talk) for talk in (_files, _pipe, _old_files, _old_pipe))]
 
 
 def rpc_scenes() -> list[Scene]:

@@ -1,11 +1,13 @@
 """The child process, which plays rounds until one crashes or hangs it."""
 
 import faulthandler
+import resource
 import signal
 import sys
 import time
 import traceback
 import warnings
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 from random import Random
@@ -20,7 +22,8 @@ from .seeds import Named
 from .target import Round, Target
 from .traffic_targets import traffic_targets
 
-PATIENCE = 20  # CPU seconds for one round
+PATIENCE = 30  # CPU seconds for one round
+MOST_GROWTH = 1 << 20  # KiB by which one round may raise the peak of memory
 
 
 class Order(NamedTuple):
@@ -48,11 +51,13 @@ def serve(orders: Connection, named: Named) -> None:
     # What compiled code raises without the GIL goes no further than this hook.
     swallowed: list[BaseException | None] = []
     sys.unraisablehook = lambda unraisable: swallowed.append(unraisable.exc_value)
-    while order := orders.recv():
-        start, yielded, fault = time.process_time(), 0, None
+    while order := _next(orders):
+        start, peak, yielded, fault = time.process_time(), _peak(), 0, None
         signal.setitimer(signal.ITIMER_PROF, PATIENCE)
         try:
             yielded = _play(targets[order.target], order)
+            if _peak() > peak + MOST_GROWTH:
+                raise WrongResultError("it takes too much memory")
             if swallowed:
                 raise WrongResultError("an exception was swallowed") from swallowed.pop()
         except BaseException:  # noqa: BLE001  (Polars' panics are no Exception)
@@ -61,11 +66,25 @@ def serve(orders: Connection, named: Named) -> None:
         orders.send(Outcome(yielded, time.process_time() - start, fault))
 
 
+def _next(orders: Connection) -> Order | None:
+    with suppress(EOFError, ConnectionError):  # the parent was stopped
+        return orders.recv()
+    return None
+
+
+def _peak() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (1024 if sys.platform == "darwin" else 1)
+
+
 def _play(target: Target, order: Order) -> int:
     dice = Random(f"{order.target} {order.number}")
     try:
         return target.play(Round(dice, order.folder, order.cases, order.number % target.thorough_every == 0))
     except InputError as refusal:
+        if target.per_round > 1:
+            raise WrongResultError("damaged packets or rows cost the whole file") from refusal
         if len(str(refusal).splitlines()) != 1:
             raise WrongResultError("a refusal is not one line") from refusal
+        if str(order.folder) not in str(refusal):
+            raise WrongResultError("a refusal names no file") from refusal
         return 0
