@@ -59,8 +59,9 @@ class Rereader:
         elif _opens_exchange(talk, sender) and self.settle(talk):
             self._reader.rewind(talk, False)  # the last version may have been a decoy that leaves a message open
         journal.last_sender = sender
-        journal.unreviewed += max(end - direction.next, 0) + 8
-        if journal.unreviewed > _RECENT:
+        # A review goes through every piece, so a long journal has them less often.
+        journal.unreviewed += segment.data.size + 64
+        if journal.unreviewed > max(_RECENT, journal.pieces.size // 2) or _has_leapt(talk, sender, end):
             self._review(talk, sender, end)
         if not is_repeat and not _is_worth_keeping(talk, sender, segment):
             return
@@ -203,6 +204,15 @@ def _opens_exchange(talk: cython.pointer[Conversation], sender: Int) -> cython.b
     if sender != flow.originator or talk.journal.last_sender == sender or not talk.journal.begins[sender]:
         return False
     return flow.sides[sender].acknowledged >= talk.directions[sender].next and not is_midway(talk, sender)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.inline
+def _has_leapt(talk: cython.pointer[Conversation], sender: Int, end: Int) -> cython.bint:
+    """Over a long gap, so that what follows is out of the journal's reach until the old pieces go."""
+    is_far: cython.bint = end - talk.directions[sender].next > _RECENT
+    return is_far and 64 * talk.journal.unreviewed > talk.journal.pieces.size
 
 
 @cython.cfunc

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import cython
 from cython.cimports.cpython.exc import PyErr_CheckSignals, PyErr_SetFromErrno
+from cython.cimports.forensic.capture.clock import Clock, is_expected, note_time
 from cython.cimports.forensic.capture.containers import Records
 from cython.cimports.forensic.capture.flow import add_service
 from cython.cimports.forensic.capture.flows import Flows
@@ -23,7 +24,6 @@ from cython.cimports.forensic.capture.packet import (
     LLC,
     MALFORMED,
     OTHER,
-    SECOND,
     TCP,
     UDP,
     Packet,
@@ -58,10 +58,7 @@ class Pipeline:
     _reader: Reader
     _flows: Flows
     _trace: Trace
-    _earliest: Int
-    _latest: Int
-    _previous: Int
-    _steps_back: Int
+    _clock: Clock
     _malformed: Int
     _snapped: Int
     _encrypted: Int
@@ -77,7 +74,7 @@ class Pipeline:
         self._air = Air()
         self._reader = Reader(parsers)
         self._flows = Flows(Streams(self._reader, self._overlaps), self._mirrors)
-        self._latest = -1
+        self._clock = Clock()
 
     @property
     def frames(self) -> int:
@@ -120,30 +117,49 @@ class Pipeline:
         """A few packets at a time: their headers first, so that their flows load from memory all at once."""
         packets, hashes = cython.declare(Packet[16]), cython.declare(Int[16])
         self._records.unread = batch
-        count: Int = _AT_A_TIME
-        while count == _AT_A_TIME:
-            count = 0
-            while count < _AT_A_TIME and self._records.next(packets + count):
-                if packets[count].layer != OTHER:
-                    hashes[count] = self._look_ahead(packets + count)
-                    count += 1
+        has_more: cython.bint = True
+        while has_more:
+            count: Int = 0
+            while count < _AT_A_TIME and (has_more := self._records.next(packets + count)):
+                if packets[count].layer == OTHER:
+                    continue
+                if not is_expected(self._clock, packets[count].time):
+                    self._clock.hold(packets + count)
+                    break
+                hashes[count] = self._look_ahead(packets + count)
+                count += 1
             for index in range(count):
                 if hashes[index] >= 0:
                     self._flows.fetch(hashes[index])
             for index in range(count):
-                if hashes[index] >= 0:
-                    self._follow(packets + index, 0)
-                else:
-                    self._dissect(packets + index, 0)
-                if self._fragments.ready:
-                    self._read_reassembled()
+                self._read_frame(packets + index, hashes[index])
+            if self._clock.held:
+                self._read_held(False)
+
+    @cython.cfunc
+    @cython.nogil
+    def _read_held(self, is_end: cython.bint) -> cython.void:
+        packet = cython.declare(Packet)
+        while self._clock.release(cython.address(packet), is_end):
+            self._read_frame(cython.address(packet), self._look_ahead(cython.address(packet)))
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.inline
+    def _read_frame(self, packet: cython.pointer[Packet], hashed: Int) -> cython.void:
+        if hashed >= 0:
+            self._follow(packet, 0)
+        else:
+            self._dissect(packet, 0)
+        if self._fragments.ready:
+            self._read_reassembled()
 
     @cython.cfunc
     @cython.nogil
     @cython.inline
     def _look_ahead(self, packet: cython.pointer[Packet]) -> Int:
         """Read the headers of plain TCP or UDP, and give its flow's hash. Anything else gives -1, for `_dissect`."""
-        self._note_time(packet.time)
+        note_time(self._clock, packet.time)
         self._snapped += packet.uncaptured > 4  # a stripped frame check sequence is no loss
         if self._trace is not None:
             return -1
@@ -160,6 +176,7 @@ class Pipeline:
     def finish(self) -> list:  # type: ignore[type-arg]
         """Gives the rows of every table, `conn` first."""
         with cython.nogil:
+            self._read_held(True)
             self._flows.end_all()
             while self._fragments.give_up_all():
                 self._read_reassembled()
@@ -173,14 +190,15 @@ class Pipeline:
     def tally(self) -> Tally:
         return Tally(
             packets=self._records.frames - self._records.non_packets,
-            span=(self._earliest, self._latest) if self._latest >= 0 else None,
+            span=(self._clock.earliest, self._clock.latest) if self._clock.latest >= 0 else None,
             damaged_bytes=self._records.damaged_bytes,
             unknown_links={link: self._unknown_links[link] for link in range(_LINK_TYPES) if self._unknown_links[link]},
             malformed=self._malformed + self._records.undeclared,
             snapped=self._snapped,
             encrypted=self._encrypted,
             too_deep=self._too_deep,
-            steps_back=self._steps_back,
+            steps_back=self._clock.steps_back,
+            wild_times=self._clock.wild,
             copies=self._mirrors.copies,
             incomplete=self._fragments.incomplete + self._air.lowpan.begun - self._air.lowpan.completed,
             repeats=self._air.repeats,
@@ -191,15 +209,6 @@ class Pipeline:
             one_sided=self._flows.writer.one_sided,
             ended_early=self._flows.ended_early,
         )
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.inline
-    def _note_time(self, time: Int) -> cython.void:
-        self._earliest = time if self._latest < 0 else min(self._earliest, time)
-        self._latest = max(self._latest, time)
-        self._steps_back += time < self._previous - SECOND
-        self._previous = time
 
     @cython.cfunc
     @cython.nogil

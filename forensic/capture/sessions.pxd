@@ -64,6 +64,7 @@ cdef Conversation* conversation_of(Flow* flow) noexcept nogil
 cdef class Reader:
     cdef readonly list parsers
     cdef Int _overlong
+    cdef Int _misframed
     cdef PyObject* _parsers[MOST_PARSERS]
     cdef Int _parser_count
 

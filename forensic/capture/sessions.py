@@ -46,7 +46,7 @@ class Reader:
 
     @property
     def misframed(self) -> int:
-        return sum(parser.misframed for parser in self.parsers)
+        return self._misframed + sum(parser.misframed for parser in self.parsers)
 
     def read_frame(self, packet: cython.pointer[Packet]) -> cython.bint:
         index: Int = 0
@@ -132,6 +132,7 @@ class Reader:
                 if talk.overheard:
                     self._dismiss_parser(talk)
                 talk.parser = self._parsers[index]
+                self._misframed += flow.misses > 0 and _awaits_request(flow)
                 talk.client = flow.originator if role == EITHER else sender if role == CLIENT else 1 - sender
                 if talk.client != flow.originator and not flow.saw_syn:
                     flip(flow)
@@ -157,6 +158,7 @@ class Reader:
             if not talk.parser and not self._recognise(session.flow, sender, after(data, done)):
                 # An earlier scrap, such as a keep-alive byte, must not hide a message that starts this segment.
                 if earlier > done and self._recognise(session.flow, sender, after(data, earlier)):
+                    self._misframed += earlier - done > 1 and not session.flow.misses and _awaits_request(session.flow)
                     done = earlier
                 elif data.size - done < _ENOUGH_TO_TELL:
                     return done

@@ -9,6 +9,7 @@ _SENTENCES = {
     "encrypted": "Encrypted Wi-Fi or 802.15.4 frames, not judged: {:,}.",
     "too_deep": "Packets whose innermost tunnel was not opened: {:,}.",
     "steps_back": "Times that the clock stepped back by more than a second: {:,}.",
+    "wild_times": "Lone packets with a time far from their neighbours', given a neighbour's time: {:,}.",
     "copies": "Second copies of packets, as a mirror port makes, left out: {:,}.",
     "repeats": "Radio frames heard again, as retries or by another monitor, counted once: {:,}.",
     "unread_lowpan": "6LoWPAN frames in a form that sshids does not read, not judged: {:,}.",
@@ -32,6 +33,7 @@ class Tally:
     encrypted: int
     too_deep: int
     steps_back: int
+    wild_times: int
     copies: int
     repeats: int
     unread_lowpan: int

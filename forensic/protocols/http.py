@@ -88,7 +88,7 @@ class Http(Parser):
     @cython.nogil
     def junk_before(self, flow: cython.pointer[Flow], data: Octets) -> Int:
         size: Int = find_request(data) if _is_usual_port(flow) else 0
-        self.misframed += size > 0
+        self.misframed += size > 0 and not flow.misses  # after a miss it is counted anyway
         return size
 
     @cython.cfunc
@@ -141,7 +141,7 @@ class Http(Parser):
         message = _message(session)
         if self.tap is not None or not (is_request_line(body) or find_request(body)):
             return
-        message.phase, message.searched = START, 0
+        self._break_off(session)
         while body.size and (used := self.feed(session, body)) > 0:
             body = after(body, used)
 
