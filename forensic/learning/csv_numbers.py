@@ -15,11 +15,16 @@ DRESSED_NUMBER = r"^[-+−($€£']*\d[\d.,'\s]*[)%€-]?$"  # noqa: RUF001
 
 def with_numbers(cells: pl.DataFrame, text: Collection[str]) -> pl.DataFrame:
     """Every column that holds numbers as Float64, but for those named in `text`."""
-    candidates = [_values(column) for column in cells if column.name not in text]
+    plain = {
+        column.name: numbers.fill_nan(None)
+        for column in cells
+        if column.name not in text and not (numbers := column.cast(pl.Float64, strict=False)).has_nulls()
+    }
+    candidates = [_values(column) for column in cells if column.name not in text and column.name not in plain]
     numeric = [values for values in candidates if _is_mostly_numbers(values)]
-    if _has_decimal_commas(numeric):
+    if _has_decimal_commas([*numeric, *cells.select(list(plain))]):
         numeric = [values.str.replace(",", ".", literal=True) for values in numeric]
-    return cells.with_columns(_parsed(values, cells[values.name]) for values in numeric)
+    return cells.with_columns(*plain.values(), *(_parsed(values, cells[values.name]) for values in numeric))
 
 
 def _values(column: pl.Series) -> pl.Series:

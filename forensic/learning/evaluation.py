@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
+from forensic.anomaly.calibration import logistic
 from forensic.anomaly.model import Model
 from forensic.anomaly.plain import Floats
 from forensic.errors import InputError
@@ -136,7 +137,11 @@ def judge(model: Model, table: FeatureTable, threshold: float) -> Verdicts:
     start = time.process_time()
     evidence = model.evidence(table.features)
     seconds = time.process_time() - start
-    truth, verdicts = label_codes(names, classes), label_codes(model.classify(table.features, threshold), classes)
+    # Naming a class takes two more passes, which only the flagged rows need.
+    flagged = (model.calibration.score if model.calibration else logistic)(evidence) >= threshold
+    truth, verdicts = label_codes(names, classes), np.full(len(names), NORMAL, np.intp)
+    if flagged.any():
+        verdicts[flagged] = label_codes(model.classify(table.features.filter(flagged), 0), classes)
     return Verdicts(classes, truth, verdicts, evidence, seconds, _flagged_normal_groups(table.groups, truth, verdicts))
 
 

@@ -66,10 +66,10 @@ def label_names(labels: Column) -> pl.Series:
     series = pl.Series("label", labels, strict=False)
     if series.dtype.is_nested() or series.dtype in (pl.Binary, pl.Duration):
         raise InputError(f"labels must be text or numbers, not {series.dtype}")
-    text = folded(pl.lit(series))
-    return pl.select(
-        pl.when(~text.is_in(NO_LABEL)).then(text).alias("label").str.replace(r"^(-?\d+)[.,]0+$", "${1}")
-    ).to_series()
+    series = series.cast(pl.String)
+    text = folded(pl.lit(spellings := series.unique()))
+    names = pl.select(pl.when(~text.is_in(NO_LABEL)).then(text).str.replace(r"^(-?\d+)[.,]0+$", "${1}")).to_series()
+    return series.replace(spellings, names)
 
 
 def label_codes(names: pl.Series, classes: Sequence[str]) -> Codes:

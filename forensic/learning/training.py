@@ -13,7 +13,7 @@ from forensic.anomaly.model import Model
 from forensic.anomaly.plain import Floats
 from forensic.learning import seen_rows
 from forensic.learning.calibrating import calibrate
-from forensic.learning.examples import UNLABELLED, Column, Examples, gather_examples
+from forensic.learning.examples import NORMAL, UNLABELLED, Codes, Column, Examples, gather_examples
 from forensic.learning.pipeline import Detector
 from forensic.learning.recipe import Recipe
 from forensic.learning.sampling import validation_folds
@@ -22,13 +22,13 @@ from forensic.learning.tuning import tunable, tune
 Progress = Callable[[str, int, int], None]
 """Told what is about to be done, how many fits are finished, and how many there are in all."""
 
+_AMPLE_NORMAL, _AMPLE_ATTACKS = 100_000, 1_000
+
 
 @dataclass(frozen=True)
 class Training:
     model: Model
     estimator: Detector
-    held_out_evidence: Floats
-    """Each row's evidence from the fold that did not train on it; NaN without folds."""
 
 
 def fit_model(
@@ -59,9 +59,11 @@ def table_model(examples: Examples, recipe: Recipe, progress: Progress | None = 
 
 
 def train(examples: Examples, recipe: Recipe, progress: Progress | None = None) -> Training:
-    """As `fit_model`, for a caller that also wants the estimator or the held-out evidence."""
+    """As `fit_model`, for a caller that also wants the estimator."""
     tuned = tunable(recipe, examples)
     folds, split_by = validation_folds(examples, recipe.folds, recipe.seed) if recipe.folds else ([], "")
+    if split_by == "row" and examples.groups is None and _is_ample(examples.labels[folds[0]]):
+        folds = folds[:1]
     fits, done = bool(tuned) * recipe.particles * recipe.rounds + len(folds) + 1, count()
 
     def announce(stage: str) -> None:
@@ -82,7 +84,8 @@ def train(examples: Examples, recipe: Recipe, progress: Progress | None = None) 
             evidence[held_out] = detector.decision_function(examples.matrix[held_out])
         detector = fit("Training", examples)
         rate = recipe.false_positive_rate
-        calibration = calibrate(evidence, examples.labels, examples.groups, rate, split_by) if folds else None
+        judged = np.where(np.logical_or.reduce(folds), examples.labels, UNLABELLED)
+        calibration = calibrate(evidence, judged, examples.groups, rate, split_by) if folds else None
     counts = np.bincount(examples.labels - UNLABELLED, minlength=len(examples.classes) + 1).tolist()
     model = detector.export(examples)
     about = {
@@ -93,7 +96,12 @@ def train(examples: Examples, recipe: Recipe, progress: Progress | None = None) 
         "guessed_rows": detector.learner_.guessed_rows_,
         "data_digest": digest(examples.matrix[:, detector.reduction_.columns_]),
     }
-    return Training(replace(model, calibration=calibration, about=about), detector, evidence)
+    return Training(replace(model, calibration=calibration, about=about), detector)
+
+
+def _is_ample(labels: Codes) -> bool:
+    """Whether these held-out rows alone fix the rates, so that more folds would only cost time."""
+    return bool((labels == NORMAL).sum() >= _AMPLE_NORMAL and (labels > NORMAL).sum() >= _AMPLE_ATTACKS)
 
 
 def digest(matrix: Floats) -> str:

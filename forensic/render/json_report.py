@@ -33,7 +33,7 @@ def render_json(report: Report, top: int | None = None) -> str:
 
 
 def timestamp(time: datetime) -> str:
-    return f"{time.astimezone(UTC).replace(tzinfo=None).isoformat(timespec='microseconds')}Z"
+    return time.astimezone(UTC).isoformat("T", "microseconds").replace("+00:00", "Z")
 
 
 def _node(node: Node, capture: CaptureSummary) -> dict[str, object]:
@@ -50,6 +50,7 @@ def _node(node: Node, capture: CaptureSummary) -> dict[str, object]:
 
 def _finding(evidence: Evidence, capture: CaptureSummary) -> dict[str, object]:
     finding = evidence.finding
+    places = [capture.place_of(frame) for frame in finding.frames] if len(capture.files) > 1 else None
     return {
         "behaviour": finding.behaviour,
         "role": evidence.role,
@@ -62,8 +63,8 @@ def _finding(evidence: Evidence, capture: CaptureSummary) -> dict[str, object]:
         "targets": finding.targets,
         "target_count": finding.target_count,
         "events": finding.events,
-        "frames": [capture.place_of(frame)[1] for frame in finding.frames],
-        "frame_files": [capture.place_of(frame)[0] for frame in finding.frames] if len(capture.files) > 1 else None,
+        "frames": [frame for _, frame in places] if places else finding.frames,
+        "frame_files": places and [file for file, _ in places],
         "filter": finding.filter,
         "attack": finding.attack,
         "rule": finding.rule and vars(finding.rule),

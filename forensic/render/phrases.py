@@ -113,10 +113,11 @@ def _to(finding: Finding) -> str:
 
 
 def frame_places(frames: Iterable[int], capture: CaptureSummary) -> str:
+    if len(capture.files) < 2:
+        return ", ".join(map(str, frames))
     places = groupby(map(capture.place_of, frames), key=lambda place: place[0])
     return "; ".join(
-        ", ".join(str(frame) for _, frame in found) + (f" in {PurePath(file).name}" if len(capture.files) > 1 else "")
-        for file, found in places
+        f"{', '.join(str(frame) for _, frame in found)} in {PurePath(file).name}" for file, found in places
     )
 
 

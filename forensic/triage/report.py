@@ -1,8 +1,11 @@
 """The report document, which every format renders. Its text is printable, and is never markup."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
+from itertools import accumulate
 from typing import Literal
 
 from forensic.findings import Finding
@@ -50,11 +53,12 @@ class CaptureSummary:
 
     def place_of(self, frame: int) -> tuple[str, int]:
         """The file that holds a frame, and its number there."""
-        for file in self.files[:-1]:
-            if frame <= file.frames:
-                return file.path, frame
-            frame -= file.frames
-        return self.files[-1].path, frame
+        place = max(0, bisect_left(self._frames_before, frame) - 1)
+        return self.files[place].path, frame - self._frames_before[place]
+
+    @cached_property
+    def _frames_before(self) -> list[int]:
+        return list(accumulate((file.frames for file in self.files[:-1]), initial=0))
 
 
 @dataclass(frozen=True)

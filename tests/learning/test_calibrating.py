@@ -2,6 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from forensic.learning import training
 from forensic.learning.calibrating import calibrate
 from forensic.learning.examples import gather_examples
 from forensic.learning.sampling import validation_folds
@@ -56,3 +57,14 @@ def test_folds_keep_the_largest_unit_that_leaves_attacks_to_learn_from(attacked_
     assert used == split_by
     assert (np.sum(folds, axis=0) == 1).all()
     assert not any(set(units[used][fold]) & set(units[used][~fold]) for fold in folds)
+
+
+def test_one_fold_calibrates_a_large_table(monkeypatch):
+    monkeypatch.setattr(training, "_AMPLE_NORMAL", 1000)
+    monkeypatch.setattr(training, "_AMPLE_ATTACKS", 100)
+    stages = []
+    recipe = quick(folds=3, false_positive_rate=0.03)
+    model = fit_model(*overlapping(6000, 0), recipe, progress=lambda stage, *_: stages.append(stage))
+    table, attack = overlapping(10_000, 1)
+    assert stages == ["Validating", "Training"]
+    assert 0.015 < (model.score(table)[~attack] >= 0.8).mean() < 0.045
