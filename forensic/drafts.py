@@ -52,7 +52,8 @@ def whole_file(destination: Path) -> Iterator[BinaryIO]:
 def check_writable(destination: Path) -> None:
     """Of a file or a folder, before the work starts. Moving a draft into place would pass over a read-only file."""
     with blaming(destination):
-        place = _nearest(Path(os.path.realpath(destination)))
+        is_no_file = destination.exists() and not destination.is_file()  # a folder, or a pipe with no real path
+        place = destination if is_no_file else _nearest(Path(os.path.realpath(destination)))
         if not all(os.access(each, os.W_OK) for each in ((place, place.parent) if place.is_file() else (place,))):
             is_frozen = os.statvfs(place).f_flag & os.ST_RDONLY
             raise OSError(errno.EROFS if is_frozen else errno.EACCES, "")

@@ -77,6 +77,12 @@ def test_a_read_only_place_is_refused_before_the_work(tmp_path, name, out):
 
 
 @needs_permissions
+def test_a_pipe_may_be_named_as_the_output():
+    status, said = ending("scan", SMALL, "--out", "/dev/fd/2", before=UNPRIVILEGED)
+    assert (status, "node flagged" in said) == (0, True)
+
+
+@needs_permissions
 def test_a_read_only_home_goes_unnoticed(tmp_path):
     (home := tmp_path / "home").mkdir(0o555)
     (scratch := tmp_path / "tmp").mkdir()
