@@ -10,8 +10,9 @@ from cython.cimports.forensic.capture.mirrors import MirrorFilter
 from cython.cimports.forensic.capture.packet import SECOND, SYN, TCP, UDP, Packet, payload_size
 from cython.cimports.forensic.capture.pages import Pages, reserve, unmap
 from cython.cimports.forensic.capture.ports import comes_from_server
+from cython.cimports.forensic.capture.reopening import reuses_ports, survives_reset
 from cython.cimports.forensic.capture.streams import Streams
-from cython.cimports.forensic.capture.tcp import reuses_ports, survives_reset, track_segment
+from cython.cimports.forensic.capture.tcp import track_segment
 from cython.cimports.forensic.capture.wire import Int, Octets, octets
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.libc.stdlib import free

@@ -15,7 +15,7 @@ from cython.cimports.forensic.capture.overlaps import (
     sums_to_zero,
 )
 from cython.cimports.forensic.capture.packet import SECOND, Packet, payload_size
-from cython.cimports.forensic.capture.wire import Int, Octets, first, nothing, octets
+from cython.cimports.forensic.capture.wire import Int, Octets, first, octets
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy
 
@@ -238,7 +238,7 @@ def _belongs(datagram: cython.pointer[Datagram], packet: cython.pointer[Packet],
 def _add_fragment(datagram: cython.pointer[Datagram], packet: cython.pointer[Packet], merit: Int) -> cython.bint:
     """Gives whether it overlaps another."""
     start, size = packet.fragment_offset, payload_size(packet)
-    piece = add_piece(cython.address(datagram.pieces), start, nothing(), packet.rest)
+    piece = add_piece(cython.address(datagram.pieces), start, 0, packet.rest)
     piece.time, piece.frame, piece.merit, piece.ttl = packet.time, packet.frame, merit, packet.ttl
     piece.is_last, piece.protocol, piece.uncaptured = not packet.more_fragments, packet.protocol, packet.uncaptured
     datagram.piece_count += 1

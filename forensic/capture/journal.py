@@ -5,7 +5,7 @@ The first reading takes each byte as it first comes. The others add rows to it, 
 
 import cython
 from cython.cimports.forensic.capture.flow import Flow, address_of, server_port
-from cython.cimports.forensic.capture.journal import SPARES
+from cython.cimports.forensic.capture.journal import GLIMPSE, SPARES
 from cython.cimports.forensic.capture.memory import Buffer, release
 from cython.cimports.forensic.capture.overlaps import (
     AS_READ,
@@ -31,7 +31,6 @@ from cython.cimports.libc.string import memmove
 
 _MOST_BYTES = cython.declare(Int, 1 << 20)  # in one journal
 _RECENT = cython.declare(Int, 32 << 10)  # bytes of a direction that are kept though acknowledged
-_GLIMPSE = cython.declare(Int, 256)  # of a responder's segment: enough for a status, and a tenth of the copying
 _LARGEST_SPARE = cython.declare(Int, 4096)
 _MD5_OPTION = cython.declare(Int, 19)
 _TIMESTAMP_OPTION = cython.declare(Int, 8)
@@ -71,8 +70,8 @@ class Rereader:
             self._spare_count -= 1
             journal.pieces = self._spares[self._spare_count]
         is_whole: cython.bint = sender == talk.session.flow.originator or is_repeat or journal.has_repeats[sender]
-        data = segment.data if is_whole else first(segment.data, _GLIMPSE)
-        piece = add_piece(cython.address(journal.pieces), segment.start, segment.header, data)
+        data = segment.data if is_whole else first(segment.data, GLIMPSE)
+        piece = add_piece(cython.address(journal.pieces), segment.start, segment.header.size, data)
         piece.time, piece.frame, piece.side, piece.ttl = segment.time, segment.frame, sender, segment.ttl
         journal.begins[sender] = journal.begins[sender] or segment.start
         # FTP, Telnet and rlogin send urgent data as a matter of course.
@@ -82,7 +81,7 @@ class Rereader:
 
     def settle(self, talk: cython.pointer[Conversation]) -> cython.bint:
         """Read the other versions of this exchange, and forget it. Gives whether it had any."""
-        has_reread: cython.bint = self._reread(talk)
+        has_reread: cython.bint = _is_doubtful(talk) and self._reread(talk)
         talk.journal.pieces.size = talk.journal.unreviewed = talk.journal.begins[0] = talk.journal.begins[1] = 0
         return has_reread
 
@@ -103,15 +102,13 @@ class Rereader:
         has_room: cython.bint = journal.pieces.size < _MOST_BYTES and end - journal.begins[sender] < WIDEST_SPAN // 2
         if has_room and _is_doubtful(talk):
             return
-        if self._reread(talk):
+        if _is_doubtful(talk) and self._reread(talk):
             self.settle(talk)
         else:
             _forget_old(talk)
 
     def _reread(self, talk: cython.pointer[Conversation]) -> cython.bint:
         """Gives whether there was another version."""
-        if not _is_doubtful(talk):
-            return False
         time, frame = talk.session.time, talk.session.frame
         has_reread: cython.bint = False
         for side in range(2):

@@ -9,16 +9,13 @@ from cython.cimports.forensic.capture.wire import Int, first, word_at
 from cython.cimports.libc.stdint import uint64_t
 
 _MOST_MICROSECONDS_APART = cython.declare(Int, 1000)
-_OPENING_PACKETS = cython.declare(Int, 3)
 
 
 @cython.cclass
 class MirrorFilter:
-    def is_copy_in_flow(self, side: cython.pointer[Side], packet: cython.pointer[Packet]) -> cython.bint:
-        """A mirror doubles a flow from its first packet. Identical packets later on are the sender's own doing."""
-        if side.packets > _OPENING_PACKETS and not side.mirrored:
-            return False
-        fingerprint = _fingerprint(packet, side.mirrored or packet.flags & SYN)
+    def _is_doubled(self, side: cython.pointer[Side], packet: cython.pointer[Packet]) -> cython.bint:
+        is_request: cython.bint = packet.destination_port <= packet.source_port
+        fingerprint = _fingerprint(packet, (side.mirrored and is_request) or packet.flags & SYN)
         if not side.packets:
             side.opening = fingerprint
         repeats_opening: cython.bint = side.opening == cython.cast(cython.uint, fingerprint)
@@ -53,7 +50,7 @@ class MirrorFilter:
 def _fingerprint(packet: cython.pointer[Packet], is_thorough: cython.bint) -> uint64_t:
     """Of what a router leaves alone. The start of the segment is long enough to reach the headers inside a tunnel.
 
-    Once a TCP flow counts as mirrored all its bytes matter, or a decoy could pass for the original of another segment.
+    In a mirrored TCP request every byte matters, or a decoy could pass for the original of another segment.
     """
     source, destination = packet.source, packet.destination
     ends = word_at(source, source.size - 4) << 32 | word_at(destination, destination.size - 4)

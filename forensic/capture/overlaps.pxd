@@ -1,7 +1,8 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
+from libc.string cimport memcpy, memset
 
-from forensic.capture.memory cimport Buffer
+from forensic.capture.memory cimport Buffer, extend
 from forensic.capture.rows cimport Rows
 from forensic.capture.wire cimport Int, Octets, octets
 
@@ -59,7 +60,14 @@ cdef inline Piece* next_piece(Buffer* pieces, Piece* piece) noexcept nogil:
     cdef unsigned char* place = <unsigned char*>piece + footprint(piece) if piece else pieces.data
     return <Piece*>place if place < pieces.data + pieces.size else NULL
 
-cdef Piece* add_piece(Buffer* pieces, Int start, Octets header, Octets data) noexcept nogil
+cdef inline Piece* add_piece(Buffer* pieces, Int start, Int header_size, Octets data) noexcept nogil:
+    """The header stands just before the data."""
+    cdef Piece* piece = <Piece*>extend(pieces, <Int>sizeof(Piece) + ((header_size + data.size + 7) & ~7))
+    memset(piece, 0, sizeof(Piece))
+    piece.start, piece.header_size, piece.size = start, header_size, data.size
+    memcpy(piece + 1, data.data - header_size, header_size + data.size)
+    return piece
+
 cdef bint sums_to_zero(Octets data, Int more) noexcept nogil
 cdef Int word_sum(Octets data) noexcept nogil
 cdef bint is_new(Buffer* versions, uint64_t version) noexcept nogil

@@ -36,19 +36,9 @@ from cython.cimports.forensic.capture.rows import Rows
 from cython.cimports.forensic.capture.wire import Int, Octets, after, first, literal, part, same, u8
 from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.libc.stdlib import qsort
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.string import memcpy
 
 from forensic.tables.schemas.flows import CONFLICT
-
-
-def add_piece(pieces: cython.pointer[Buffer], start: Int, header: Octets, data: Octets) -> cython.pointer[Piece]:
-    room = extend(pieces, cython.sizeof(Piece) + ((header.size + data.size + 7) & ~7))
-    piece: cython.pointer[Piece] = cython.cast(cython.pointer[Piece], room)
-    memset(piece, 0, cython.sizeof(Piece))
-    piece.start, piece.header_size, piece.size = start, header.size, data.size
-    memcpy(piece + 1, header.data, header.size)
-    memcpy(room + cython.sizeof(Piece) + header.size, data.data, data.size)
-    return piece
 
 
 def word_sum(data: Octets) -> Int:

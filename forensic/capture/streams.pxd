@@ -16,8 +16,8 @@ cdef class Streams:
 
     cdef void deliver(self, Flow* flow, Int sender, Packet* packet) noexcept nogil
     cdef void close(self, Flow* flow) noexcept nogil
-    cdef Conversation* _open(self, Flow* flow) noexcept nogil
-    cdef void _follow_up(self, Conversation* talk) noexcept nogil
+    cdef inline Conversation* _open(self, Flow* flow) noexcept nogil
+    cdef inline void _follow_up(self, Conversation* talk) noexcept nogil
     cdef void _take(self, Conversation* talk, Int sender, Packet* packet) noexcept nogil
     cdef void _hold(self, Conversation* talk, Int sender, Segment* segment) noexcept nogil
     cdef void _release_ready(self, Conversation* talk) noexcept nogil

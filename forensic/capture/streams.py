@@ -5,7 +5,7 @@ Where segments overlap, the first in that order is passed on; `journal` sees to 
 
 import cython
 from cython.cimports.forensic.capture.flow import ESTABLISHED, INACTIVE, Flow
-from cython.cimports.forensic.capture.journal import Rereader
+from cython.cimports.forensic.capture.journal import Rereader, is_bulk
 from cython.cimports.forensic.capture.memory import allocate, append, release
 from cython.cimports.forensic.capture.overlaps import Overlaps
 from cython.cimports.forensic.capture.packet import ACK, RST, SECOND, SYN, TCP, Packet, payload_size
@@ -107,11 +107,12 @@ class Streams:
 
     def _hold(self, talk: cython.pointer[Conversation], sender: Int, segment: cython.pointer[Segment]) -> cython.void:
         direction = talk.directions + sender
-        header, data = segment.header, segment.data
+        header_size: Int = segment.header.size
         copy = cython.cast(cython.pointer[Segment], allocate(_weight(segment)))
         copy[0] = segment[0]
-        copy.header = octets(memcpy(copy + 1, header.data, header.size), header.size)
-        copy.data = octets(memcpy(cython.cast(cython.p_uchar, copy + 1) + header.size, data.data, data.size), data.size)
+        memcpy(copy + 1, segment.header.data, header_size + segment.data.size)
+        copy.header.data = cython.cast(cython.p_uchar, copy + 1)
+        copy.data.data = copy.header.data + header_size
         copy.below[0] = copy.below[1] = cython.NULL
         direction.held = _merged(direction.held, copy)
         direction.held_count += 1
@@ -175,9 +176,10 @@ class Streams:
     ) -> cython.void:
         direction = talk.directions + sender
         end = segment.start + segment.size
-        self._kept_bytes -= talk.journal.pieces.capacity
-        self._rereader.note(talk, sender, segment)
-        self._kept_bytes += talk.journal.pieces.capacity
+        if not is_bulk(talk, sender, segment):
+            self._kept_bytes -= talk.journal.pieces.capacity
+            self._rereader.note(talk, sender, segment)
+            self._kept_bytes += talk.journal.pieces.capacity
         if end <= direction.next:
             return
         talk.session.time, talk.session.frame = segment.time, segment.frame

@@ -30,24 +30,27 @@ from cython.cimports.forensic.capture.wire import (
     find_nocase,
     first,
     leading_number,
-    literal,
+    lower,
     nothing,
     part,
     starts_with,
     starts_with_nocase,
     trimmed,
+    u8,
 )
-from cython.cimports.forensic.protocols.contents.tap import BEGIN, CONTENT, END, FIELD, Tap, is_drained
-from cython.cimports.forensic.protocols.file_types import mime_type
-from cython.cimports.forensic.protocols.http import (
+from cython.cimports.forensic.protocols.contents.tap import END, FIELD, Tap, is_drained
+from cython.cimports.forensic.protocols.http_bodies import (
     BODY,
     CHUNK,
     CHUNK_SIZE,
     HEADERS,
+    KEPT_BODY,
     START,
     TRAILERS,
     Exchange,
+    HttpBodies,
     Message,
+    message_of,
 )
 from cython.cimports.forensic.protocols.http_fields import (
     HttpFields,
@@ -58,15 +61,15 @@ from cython.cimports.forensic.protocols.http_fields import (
 )
 from cython.cimports.libc.string import memset
 
-_KEPT_BODY = cython.declare(Int, 2048)
-_SNIFFED_BODY = cython.declare(Int, 16)
 _MOST_HEADERS = cython.declare(Int, 256)
 _LONGEST_BODY = cython.declare(Int, 1 << 40)
 
 
+@cython.final
 @cython.cclass
 class Http(Parser):
     fields: HttpFields
+    bodies: HttpBodies
     rows: Rows
     tap: Tap
 
@@ -75,6 +78,7 @@ class Http(Parser):
         self.tap = tap
         self.fields = HttpFields()
         self.rows = self.fields.rows
+        self.bodies = HttpBodies(self.rows, tap)
         self.tables = [self.rows]
 
     @cython.cfunc
@@ -94,11 +98,11 @@ class Http(Parser):
     @cython.cfunc
     @cython.nogil
     def feed(self, session: cython.pointer[Session], data: Octets) -> Int:
-        message = _message(session)
+        message = message_of(session)
         if message.phase not in (BODY, CHUNK):
             used = self._cut_line(session, data)
         else:
-            used = self._read_body(session, data) if self.tap is None else self._pass_body(session, data)
+            used = self.bodies.read(session, data) if self.tap is None else self.bodies.pass_on(session, data)
         if session.from_client:
             session.midway = message.phase != START
         return used
@@ -106,9 +110,9 @@ class Http(Parser):
     @cython.cfunc
     @cython.nogil
     def interrupt(self, session: cython.pointer[Session], unread: Octets) -> cython.void:
-        message = _message(session)
+        message = message_of(session)
         if message.phase in (BODY, CHUNK):
-            self._keep_body(session, unread, unread.size)
+            self.bodies.keep(session, unread, unread.size)
             if session.from_client:
                 self._read_swallowed(session, unread)
         elif message.phase == START and not message.is_cut:
@@ -138,7 +142,6 @@ class Http(Parser):
     @cython.nogil
     def _read_swallowed(self, session: cython.pointer[Session], body: Octets) -> cython.void:
         """The requests in the start of a body whose rest never came: its length may have been a lie."""
-        message = _message(session)
         if self.tap is not None or not (is_request_line(body) or find_request(body)):
             return
         self._break_off(session)
@@ -147,8 +150,9 @@ class Http(Parser):
 
     @cython.cfunc
     @cython.nogil
+    @cython.inline
     def _cut_line(self, session: cython.pointer[Session], data: Octets) -> Int:
-        message = _message(session)
+        message = message_of(session)
         end = find(after(data, message.searched), ord("\n"))
         size: Int = data.size if end < 0 else message.searched + end + 1
         message.searched = 0
@@ -165,8 +169,9 @@ class Http(Parser):
 
     @cython.cfunc
     @cython.nogil
+    @cython.inline
     def _read_line(self, session: cython.pointer[Session], data: Octets) -> Int:
-        message, line = _message(session), trimmed(data)
+        message, line = message_of(session), trimmed(data)
         if message.phase == START:
             if line.size and not self._begin(session, line):
                 return self._pass_junk(session, data)
@@ -193,7 +198,7 @@ class Http(Parser):
     @cython.nogil
     def _break_off(self, session: cython.pointer[Session]) -> cython.void:
         self.misframed += 1
-        _message(session).phase, _message(session).is_junk = START, True
+        message_of(session).phase, message_of(session).is_junk = START, True
         if self.tap is not None:
             self.tap.signal(session, END, False)
 
@@ -203,7 +208,7 @@ class Http(Parser):
         """A client's next request is looked for line by line; a server's next reply, where a segment starts."""
         if not (cython.cast(cython.pointer[Exchange], session.state).depth or _is_usual_port(session.flow)):
             return -1
-        message = _message(session)
+        message = message_of(session)
         self.misframed += not message.is_junk
         message.is_junk = True
         return (find_request(line) or line.size) if session.from_client else -1
@@ -214,7 +219,7 @@ class Http(Parser):
         if not (is_request_line(line) if session.from_client else is_status_line(line)):
             return False
         add_service(session.flow, "http")
-        message = _message(session)
+        message = message_of(session)
         memset(message, 0, cython.sizeof(Message))
         message.phase, message.length = HEADERS, -1
         if session.from_client:
@@ -252,7 +257,9 @@ class Http(Parser):
         if not line.size:
             self._end_headers(session)
             return
-        message = _message(session)
+        message = message_of(session)
+        if not session.from_client and lower(u8(line, 0)) not in b"cst":  # none that is read of a reply
+            return
         name, value = trimmed(before(line, ord(":"))), trimmed(beyond(line, ord(":")))
         if equals_nocase(name, "content-length"):
             message.length = leading_number(after(value, starts_with(value, "+")), 10)
@@ -264,7 +271,7 @@ class Http(Parser):
         elif equals_nocase(name, "content-encoding"):
             message.encoded = not equals_nocase(value, "identity")
         if self.tap is not None and starts_with_nocase(name, "content-"):
-            self.tap.send(session, FIELD, 0, first(line, _KEPT_BODY), nothing())
+            self.tap.send(session, FIELD, 0, first(line, KEPT_BODY), nothing())
         message.header_count += 1
         if not session.from_client:
             self.fields.reply_header(message.row, name, value)
@@ -276,7 +283,7 @@ class Http(Parser):
     @cython.cfunc
     @cython.nogil
     def _end_headers(self, session: cython.pointer[Session]) -> cython.void:
-        message = _message(session)
+        message = message_of(session)
         if session.from_client:
             message.length = max(message.length, 0)
         else:
@@ -286,67 +293,7 @@ class Http(Parser):
                 message.length, message.chunked = 0, False
         message.phase = CHUNK_SIZE if message.chunked else BODY if message.length else START
         if self.tap is not None:
-            self._announce_body(session)
-
-    @cython.cfunc
-    @cython.nogil
-    def _announce_body(self, session: cython.pointer[Session]) -> cython.void:
-        message = _message(session)
-        if message.phase == START:
-            self.tap.signal(session, END, True)
-            return
-        status: Int = 0 if session.from_client else self.rows.number_at(message.row, "status_code")
-        host, target = self.rows.text_at(message.row, "host"), self.rows.text_at(message.row, "raw_uri")
-        self.tap.send(session, BEGIN, status, host, target)
-
-    @cython.cfunc
-    @cython.nogil
-    def _pass_body(self, session: cython.pointer[Session], data: Octets) -> Int:
-        message = _message(session)
-        if message.length >= 0:
-            data = first(data, message.length)
-            message.length -= data.size
-        self.tap.send(session, CONTENT, 0, data, nothing())
-        if not message.length:
-            message.phase = CHUNK_SIZE if message.phase == CHUNK else START
-        if message.phase == START:
-            self.tap.signal(session, END, True)
-        return data.size
-
-    @cython.cfunc
-    @cython.nogil
-    def _read_body(self, session: cython.pointer[Session], data: Octets) -> Int:
-        message = _message(session)
-        size = message.length if message.length >= 0 else data.size
-        wanted = (_KEPT_BODY if session.from_client else _SNIFFED_BODY) - message.body_size
-        if data.size < min(size, wanted):
-            return 0
-        self._keep_body(session, first(data, size), size)
-        if message.length >= 0:
-            message.phase = CHUNK_SIZE if message.phase == CHUNK else START
-        return size
-
-    @cython.cfunc
-    @cython.nogil
-    def _keep_body(self, session: cython.pointer[Session], start: Octets, size: Int) -> cython.void:
-        message = _message(session)
-        kind = cython.NULL if message.body_size or message.encoded else mime_type(start)
-        if kind:
-            self.rows.item(message.row, "orig_mime_types" if session.from_client else "resp_mime_types", literal(kind))
-        if session.from_client and message.body_size < _KEPT_BODY:
-            self.rows.more_text(message.row, "request_body", first(start, _KEPT_BODY - message.body_size))
-        message.body_size = min(message.body_size + size, cython.cast(Int, 1) << 52)
-        self.rows.number(
-            message.row, "request_body_len" if session.from_client else "response_body_len", message.body_size
-        )
-
-
-@cython.cfunc
-@cython.nogil
-@cython.inline
-def _message(session: cython.pointer[Session]) -> cython.pointer[Message]:
-    exchange = cython.cast(cython.pointer[Exchange], session.state)
-    return cython.address(exchange.request) if session.from_client else cython.address(exchange.reply)
+            self.bodies.announce(session)
 
 
 @cython.cfunc

@@ -17,7 +17,10 @@ cdef inline Octets other_words(Octets line) noexcept nogil:
 cdef inline bint is_confirmed(Session* session) noexcept nogil:
     return (<LineState*>session.state).confirmed
 
-cdef bint is_control(Int byte) noexcept nogil
+cdef inline bint is_control(Int byte) noexcept nogil:
+    """Other than those that a terminal's text has: bell, backspace, tab, line ends and escape."""
+    return byte < 7 or (13 < byte < 32 and byte != 27)
+
 cdef bint is_readable(Octets text) noexcept nogil
 cdef bint is_among(Octets word, const char* choices) noexcept nogil
 cdef bint ends_with_any(Octets text, const char* choices) noexcept nogil

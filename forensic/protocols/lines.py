@@ -23,18 +23,13 @@ from cython.cimports.forensic.capture.wire import (
     u8,
     upper,
 )
-from cython.cimports.forensic.protocols.lines import LineState, is_confirmed
+from cython.cimports.forensic.protocols.lines import LineState, is_confirmed, is_control
 
 _OPENING = cython.declare(Int, 32)
 _LONGEST_LINE = cython.declare(Int, 4096)
 _LONGEST_KEPT = cython.declare(Int, 256)
 _LONGEST_REPEATED = cython.declare(Int, 80)
 _TLS_HANDSHAKE = cython.declare(Int, 0x1603)
-
-
-def is_control(byte: Int) -> cython.bint:
-    """Other than those that a terminal's text has: bell, backspace, tab, line ends and escape."""
-    return byte < 7 or (13 < byte < 32 and byte != 27)
 
 
 def is_readable(text: Octets) -> cython.bint:

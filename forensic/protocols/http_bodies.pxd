@@ -1,6 +1,13 @@
+cimport cython
 from libc.stdint cimport uint8_t
 
-from forensic.capture.wire cimport Int
+from forensic.capture.parser cimport Session
+from forensic.capture.rows cimport Rows
+from forensic.capture.wire cimport Int, Octets
+from forensic.protocols.contents.tap cimport Tap
+
+cdef enum:
+    KEPT_BODY = 2048
 
 cdef enum Phase:
     START, HEADERS, BODY, CHUNK_SIZE, CHUNK, TRAILERS
@@ -24,3 +31,16 @@ ctypedef struct Exchange:
     Message request
     Message reply
     Int depth
+
+cdef inline Message* message_of(Session* session) noexcept nogil:
+    return &(<Exchange*>session.state).request if session.from_client else &(<Exchange*>session.state).reply
+
+@cython.final
+cdef class HttpBodies:
+    cdef Rows rows
+    cdef Tap tap
+
+    cdef void announce(self, Session* session) noexcept nogil
+    cdef Int pass_on(self, Session* session, Octets data) noexcept nogil
+    cdef Int read(self, Session* session, Octets data) noexcept nogil
+    cdef void keep(self, Session* session, Octets start, Int size) noexcept nogil
