@@ -89,9 +89,12 @@ def _entries(line: str, origin: str, file: Path | None = None) -> list[Entry]:
 
 
 def _heading_line(lines: list[str]) -> int | None:
-    for place, line in enumerate(lines):
-        if names := [heading_key(name).strip() for name in re.findall(r'[^,;\t|"]+', line.partition("#")[0].strip())]:
-            return place if any(name in _TERM_COLUMNS for name in names) else None
+    """It may stand below a title, but not below an address or a domain."""
+    for place, line in enumerate(text.partition("#")[0] for text in lines):
+        if any(heading_key(name.strip()) in _TERM_COLUMNS for name in re.split(r'[,;\t|"]', line)):
+            return place
+        if re.search(r"\w[.:]\w", line):
+            break
     return None
 
 
