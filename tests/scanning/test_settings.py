@@ -47,7 +47,8 @@ def test_entries_of_one_kind_share_a_line(line):
 
 
 def test_a_spreadsheets_row_is_one_entry(tmp_path):
-    text = 'sep=;\r\nAllowed\r\nActor;Rule;Target;Comment\r\n10.0.9.4;port-scan;;"Nessus; see example.com"\r\n;;;\r\n;;10.0.9.20;backups'
+    rows = ["sep=;", "Actor;Rule;Target;Comment", '10.0.9.4;port-scan;;"Nessus; see a.example"', ";;;", ";;10.0.9.20;b"]
+    text = "\r\n".join(rows)
     (file := tmp_path / "allow.csv").write_text(text, encoding="utf-8-sig")
     assert [entry.text for entry in allow_entries([], "", [file])] == ["10.0.9.4 port-scan", "to:10.0.9.20"]
     file.write_text("ip,port\n10.0.9.4,443")
