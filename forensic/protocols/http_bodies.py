@@ -13,10 +13,9 @@ _SNIFFED_BODY = cython.declare(Int, 16)
 
 @cython.cclass
 class HttpBodies:
-    def __init__(self, rows: Rows, tap: Tap) -> None:
-        """The tap may be None."""
+    def __init__(self, rows: Rows, tap: Tap | None) -> None:
         self.rows = rows
-        self.tap = tap
+        self.tap = cython.cast(Tap, tap)
 
     def announce(self, session: cython.pointer[Session]) -> cython.void:
         message = message_of(session)
