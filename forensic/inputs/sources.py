@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 
 from forensic.capture.compression import open_decompressed, replayed
 from forensic.capture.containers import LONGEST_RECORD, first_time, is_capture
-from forensic.errors import InputError
+from forensic.errors import InputError, blaming, cause_of
 
 if TYPE_CHECKING:
     from forensic.inputs.hashing import HashedPipe
@@ -71,7 +71,12 @@ class Source:
 
     def keep_in(self, file: Path) -> None:
         """Copy a pipe to a file, from which it can be read again. Ctrl-C ends a live one."""
-        with self.open() as stream, file.open("xb") as copy, suppress(KeyboardInterrupt):
+        with (
+            blaming(f"cannot keep {self.name} in {file.parent}"),
+            self.open() as stream,
+            file.open("xb") as copy,
+            suppress(KeyboardInterrupt),
+        ):
             try:
                 while block := cast(io.BufferedReader, stream).read1(_HEAD_SIZE):
                     copy.write(block)
@@ -96,6 +101,8 @@ def find_sources(paths: Sequence[Path], *, hashing: bool = False) -> list[Source
         if path.is_dir():
             found = _examine_folder(path)
             if all(source.content is Content.OTHER for source in found):
+                if found and found[0].path == path:
+                    raise InputError(f"{found[0].name}: {found[0].refusal}")
                 example = f" ({found[0].name}: {found[0].refusal})" if found else ""
                 raise InputError(f"{_printable(path)}: no capture, Zeek log or saved case in this folder{example}")
         else:
@@ -116,10 +123,24 @@ def _examine_folder(folder: Path) -> list[Source]:
     from forensic.tables.manifest import NAME
     from forensic.tables.storage import is_case
 
-    files = [file for file in sorted(folder.rglob("*")) if _is_candidate(file, folder)]
-    cases = [file.parent for file in files if file.name == NAME and is_case(file.parent)]
-    found = [Source(case, Content.OTHER, "a saved case, which is scanned on its own") for case in cases]
-    return found + [examine(file) for file in files if file.parent not in cases]
+    found: list[Source] = []
+
+    def refuse(failure: OSError) -> None:
+        found.append(Source(Path(failure.filename), Content.OTHER, cause_of(failure)))
+
+    for name, folders, files in os.walk(folder, onerror=refuse):
+        parent = Path(name)
+        folders[:], files[:] = ([each for each in names if not each.startswith(".")] for names in (folders, files))
+        # Such a link may lead anywhere, or in a circle.
+        links = [parent / each for each in folders if os.path.islink(parent / each)]  # noqa: PTH114  (it never raises)
+        found += [
+            Source(link, Content.OTHER, "a link to a folder, which is read only if it is named") for link in links
+        ]
+        if NAME in files and is_case(parent):
+            found.append(Source(parent, Content.OTHER, "a saved case, which is scanned on its own"))
+        else:
+            found += [examine(parent / each) for each in files if not _is_special(parent / each)]
+    return sorted(found, key=lambda source: source.path)
 
 
 def _set_copies_aside(sources: Iterable[Source]) -> None:
@@ -132,7 +153,7 @@ def _set_copies_aside(sources: Iterable[Source]) -> None:
         originals: dict[bytes, Source] = {}
         for source in twins:
             # One that is cut short is no file's copy.
-            with suppress(EOFError), source.open() as stream:
+            with blaming(source.name), suppress(EOFError), source.open() as stream:
                 original = originals.setdefault(_plain_digest(stream), source)
                 if original is not source:
                     source.content, source.refusal = Content.OTHER, f"a copy of {original.name}"
@@ -144,10 +165,9 @@ def _plain_digest(stream: BinaryIO) -> bytes:
     return hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").digest()
 
 
-def _is_candidate(path: Path, folder: Path) -> bool:
-    # A dangling link stays in, to be reported.
-    is_hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-    return not is_hidden and (path.is_file() or not path.exists())
+def _is_special(path: Path) -> bool:
+    """Such as a pipe, which might never answer. A dangling link is not, so that it is reported."""
+    return os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113  (they never raise)
 
 
 def _printable(path: Path) -> str:
@@ -181,7 +201,7 @@ def examine(path: Path, *, hashing: bool = False) -> Source:
     except EOFError as failure:
         return Source(path, Content.OTHER, str(failure))
     except OSError as failure:
-        return Source(path, Content.OTHER, (failure.strerror or str(failure)).lower())
+        return Source(path, Content.OTHER, cause_of(failure))
 
 
 def _start(path: Path, head: bytes) -> int | None:

@@ -22,7 +22,7 @@ from forensic.zeek.sniffing import HEAD_SIZE, find_heading, has_zeek_header, is_
 
 BLOCK_SIZE = 2 << 20  # and so the longest line
 ALWAYS_READ = 256 << 20  # bytes, however well they were compressed
-MOST_EXPANSION = 200
+MOST_EXPANSION = 500
 _MOST_FILES_AT_ONCE = 8
 
 

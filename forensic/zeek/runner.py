@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from forensic.bundled import ZEEK_SCRIPTS
-from forensic.errors import InputError
+from forensic.errors import InputError, blaming
 from forensic.tables.case import Case, Health, InputFile
 from forensic.zeek.joining import join_captures
 from forensic.zeek.logs import read_tables, time_span
@@ -40,7 +40,7 @@ def write_logs(
             check_script(script)
     if not (zeek := shutil.which("zeek")):
         raise InputError("Zeek is not installed, or not on the PATH; leave out `--parser zeek` to use the built-in one")
-    try:
+    with blaming(f"cannot run Zeek in {folder}"):
         with (folder / "capture").open("wb") as joined:
             files, notes = join_captures(captures, joined)
         # Users' scripts come first, so that ours can leave out the columns that theirs add.
@@ -56,8 +56,6 @@ def write_logs(
                 check=False,
             ).returncode
         said = (folder / _ERRORS).read_text(encoding="utf-8", errors="backslashreplace").splitlines()
-    except OSError as failure:
-        raise InputError(f"cannot run Zeek: {failure.filename or folder}: {failure.strerror or failure}") from failure
     faults = [line.strip()[:300] for line in said if "error" in line]
     if status:
         raise InputError(f"Zeek failed: {next(iter([*faults, *said[-1:]]), f'exit status {status}')}")

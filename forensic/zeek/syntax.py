@@ -4,7 +4,7 @@ from pathlib import Path
 
 import zeekscript
 
-from forensic.errors import InputError
+from forensic.errors import InputError, blaming
 
 
 def check_script(path: Path) -> None:
@@ -13,11 +13,9 @@ def check_script(path: Path) -> None:
         raise InputError(f"{path}: a folder of Zeek scripts needs a __load__.zeek")
     for file in sorted(path.rglob("*.zeek")) if path.is_dir() else [path]:
         try:
-            with file.open("rb") as source:
+            with blaming(file), file.open("rb") as source:
                 script = zeekscript.Script(source)
                 script.parse()
-        except OSError as failure:
-            raise InputError(f"{file}: {failure.strerror or failure}") from failure
         except (zeekscript.Error, UnicodeDecodeError) as failure:
             raise InputError(f"{file}: not a Zeek script: {failure}") from failure
         if script.has_error():

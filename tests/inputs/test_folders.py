@@ -1,8 +1,13 @@
 """Folders of captures as people leave them."""
 
+import errno
 import gzip
+import os
 from dataclasses import replace
 
+import pytest
+
+from forensic.errors import InputError
 from forensic.inputs import read_case
 from forensic.tables.storage import save_case
 from tests.capture.files import CLIENT, block, contents, mixed_traffic, pcap, pcapng, read, section, timed, web_visit
@@ -52,3 +57,21 @@ def test_a_case_saved_among_logs_is_not_read_with_them(tmp_path):
     again = read_case([logs])
     assert again.tables["conn"].height == 1
     assert "a saved case" in again.health.notes[-1]
+
+
+def test_folders_that_are_not_entered_are_named(tmp_path, monkeypatch):
+    (closed := tmp_path / "captures" / "closed").mkdir(parents=True)
+    (closed.parent / "current").symlink_to(tmp_path)
+    scandir = os.scandir
+
+    def refusing(path):  # permissions do not stop root
+        if path == str(closed):
+            raise PermissionError(errno.EACCES, "", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    notes = read_folder(tmp_path, {"a": pcap(timed(web_visit()))}).health.notes
+    assert "closed: permission denied" in notes[0]
+    assert "current: a link to a folder" in notes[1]
+    with pytest.raises(InputError, match=r"closed: permission denied$"):
+        read_case([closed])
