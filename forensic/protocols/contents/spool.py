@@ -55,6 +55,10 @@ class Spool:
             start, window = start + passed, window[passed:]
         return -1
 
+    def move_to(self, path: Path) -> None:
+        """Only its owner can read it."""
+        self._flush().replace(path)
+
     def discard(self) -> None:
         if self._path:
             self._path.unlink()

@@ -1,9 +1,7 @@
 """Where recovered files end: a row of `files` each, and if they are to be kept, a copy named by its hash."""
 
 import hashlib
-import os
 from collections.abc import Iterable
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -67,19 +65,22 @@ class Store:
     def add(self, transfer: Transfer, label: Label, blocks: Iterable[bytes], flaw: Flaw | None) -> None:
         """An empty file is left out."""
         digests = {name: hashlib.new(name, usedforsecurity=False) for name in ("sha256", "sha1", "md5")}
-        size, start, draft = 0, b"", self._workplace / "draft"
-        with open(draft, "wb", opener=_private) if self._keep else nullcontext() as copy:
-            for block in blocks:
-                size, start = size + len(block), start + block[: _SNIFFED - len(start)]
-                for digest in digests.values():
-                    digest.update(block)
-                if copy:
-                    copy.write(block)
+        size, start = 0, b""
+        copy = self.spool()
+        for block in blocks:
+            size, start = size + len(block), start + block[: _SNIFFED - len(start)]
+            for digest in digests.values():
+                digest.update(block)
+            if self._keep:
+                copy.append(block)
         if not size:
             return
         hashes = {name: digest.hexdigest() for name, digest in digests.items()}
-        if self._keep:
-            draft.replace(self._workplace / hashes["sha256"])
+        # Most files come again and again, and replacing one makes the file system write it out at once.
+        if self._keep and not (kept := self._workplace / hashes["sha256"]).exists():
+            copy.move_to(kept)
+        else:
+            copy.discard()
         row = {
             "source": label.source,
             "is_orig": transfer.first.from_client,
@@ -122,7 +123,3 @@ class Listener:
 
     def hang_up(self, message: Message) -> None:
         """The flow is over."""
-
-
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
