@@ -1,13 +1,17 @@
-"""Read the captures again, to learn what each frame belongs to."""
+"""Read captures to learn what each frame belongs to."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from io import BufferedReader
 from ipaddress import ip_address
+from typing import cast
 
 import numpy as np
 import polars as pl
 
+from forensic.capture.batches import pump
+from forensic.capture.pipeline import Pipeline
 from forensic.capture.trace import Trace
 from forensic.inputs.reading import Progress, parse_captures
 from forensic.inputs.sources import Source
@@ -20,21 +24,29 @@ class FrameIndex:
     case: Case  # as the built-in parser reads it
     flows: pl.DataFrame  # `frame`, and `row` of conn; a tunnel comes before what it carries
     fragments: pl.DataFrame  # `frame`, `datagram`
-    sightings: pl.DataFrame  # `frame`, `time` in microseconds, and a watched `address` that sent or received it
 
 
-def index_frames(captures: list[Source], watched: Iterable[str], progress: Progress) -> FrameIndex:
+def index_frames(captures: list[Source], progress: Progress) -> FrameIndex:
+    trace = Trace([])
+    case = parse_captures(captures, progress, [parser() for parser in PARSERS], trace)
+    return FrameIndex(case, _table(trace.flows(), "frame", "row"), _table(trace.fragments(), "frame", "datagram"))
+
+
+def sightings_of(watched: Iterable[str], captures: list[Source]) -> pl.DataFrame:
+    """`frame`, `time` in microseconds, and an `address` among these that sent or received it."""
     addresses = {packed: text for text in watched if (packed := _packed(text))}
     trace = Trace(list(addresses))
-    case = parse_captures(captures, progress, [parser() for parser in PARSERS], trace)
+    if addresses:
+        feed_again(captures, Pipeline([], trace).feed)
     sightings = _table(trace.sightings(), "frame", "time", "address")
     texts = pl.Series("address", list(addresses.values()), pl.Categorical)
-    return FrameIndex(
-        case,
-        _table(trace.flows(), "frame", "row"),
-        _table(trace.fragments(), "frame", "datagram"),
-        sightings.with_columns(texts.gather(sightings["address"])),
-    )
+    return sightings.with_columns(texts.gather(sightings["address"]))
+
+
+def feed_again(captures: list[Source], feed: Callable[[memoryview], int]) -> None:
+    for source in captures:
+        with source.open() as stream:
+            pump(cast(BufferedReader, stream), feed, live=False)
 
 
 def _table(numbers: bytes, *names: str) -> pl.DataFrame:

@@ -50,12 +50,12 @@ class EvidenceFrames:
 
     @property
     def watched(self) -> set[str]:
-        """The addresses whose frames the index must list."""
+        """The addresses whose sightings are needed."""
         return {address for stretch in self._stretches for party in stretch.parties for address in party}
 
-    def among(self, index: FrameIndex) -> pl.Series:
+    def among(self, index: FrameIndex, sightings: pl.DataFrame) -> pl.Series:
         parts = [pl.Series(self._sampled, dtype=pl.Int64)]
-        parts += [_frames_of(stretch, index.sightings) for stretch in self._stretches]
+        parts += [_frames_of(stretch, sightings) for stretch in self._stretches]
         for table, rows in self._tables.items():
             named = _named_frames(rows)
             parts.append(named["frame"])

@@ -10,7 +10,7 @@ import pytest
 
 from forensic.errors import InputError
 from forensic.inputs import read_case
-from forensic.inputs.frames import index_frames
+from forensic.inputs.frames import index_frames, sightings_of
 from forensic.inputs.sources import find_sources
 from forensic.scanning.carving import carve
 from forensic.scanning.detectors import Detectors
@@ -152,12 +152,13 @@ def test_frames_filters_and_carvings_agree_for_every_finding(sample):
         assert not any(node.flagged for node in nodes)
         return
     evidence = {finding: EvidenceFrames([finding], node.addresses, facts) for finding, node in owners.items()}
-    index = index_frames(find_sources([sample]), {a for each in evidence.values() for a in each.watched}, quiet)
+    index = index_frames(captures := find_sources([sample]), quiet)
+    sightings = sightings_of({a for each in evidence.values() for a in each.watched}, captures, quiet)
     ends = tshark(sample, "frame.number", "eth.addr", "ip.addr", "ipv6.addr", "wlan.addr", "arp.src.hw_mac")
     borne = {int(number): set(",".join(addresses).split(",")) for number, *addresses in ends}
     machines = {address: node.addresses for node in nodes for address in node.addresses}
     for finding, frames in evidence.items():
-        behind = set(frames.among(index))
+        behind = set(frames.among(index, sightings))
         rows = tshark(sample, "frame.number", where=("-Y", finding.filter))
         selected = {int(number) for (number,) in rows}
         assert set(finding.frames) <= selected & behind, finding.summary
