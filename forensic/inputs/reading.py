@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -47,18 +48,34 @@ def read_case(
         )
     if zeek_scripts and not captures:
         raise InputError(f"{logs[0].name} is a log, and a Zeek script needs a capture to run on")
-    if not captures:
-        case = _read_logs(logs)
-    elif use_zeek:
-        case = _run_zeek(captures, zeek_scripts)
-    else:
-        case = parse_captures(captures, progress, [parser() for parser in PARSERS])
+    with _digests(captures or logs, hashing) as digests:
+        if not captures:
+            case = _read_logs(logs)
+        elif use_zeek:
+            case = _run_zeek(captures, zeek_scripts)
+        else:
+            case = parse_captures(captures, progress, [parser() for parser in PARSERS])
+        files = tuple(
+            replace(file, path=source.name, sha256=digest())
+            for file, source, digest in zip(case.health.files, captures or logs, digests, strict=True)
+        )
     unread = [s for s in sources if s.content is Content.OTHER or (captures and s.content is Content.LOG)]
-    files = tuple(
-        replace(file, path=source.name, sha256=source.sha256() if hashing else None)
-        for file, source in zip(case.health.files, captures or logs, strict=True)
-    )
     return replace(case, health=replace(case.health, files=files, notes=(*case.health.notes, *_unread_notes(unread))))
+
+
+@contextmanager
+def _digests(sources: list[Source], hashing: bool) -> Iterator[list[Callable[[], str | None]]]:
+    """A function that gives each one's. Files are hashed on another core while they are read."""
+    if not hashing:
+        yield [lambda: None] * len(sources)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    hasher = ThreadPoolExecutor(1)
+    try:
+        yield [source.sha256 if source.size is None else hasher.submit(source.sha256).result for source in sources]
+    finally:
+        hasher.shutdown(wait=False, cancel_futures=True)
 
 
 def _read_saved(paths: Sequence[Path]) -> Case | None:
