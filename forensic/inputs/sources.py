@@ -228,8 +228,10 @@ def _classify(path: Path, head: bytes) -> Source:
         return Source(path, Content.CAPTURE)
     if not head:
         return Source(path, Content.OTHER, "the file is empty")
-    from forensic.zeek.sniffing import is_log
+    from forensic.zeek.sniffing import is_log, why_unreadable
 
+    if why := why_unreadable(head):
+        return Source(path, Content.OTHER, why)
     if is_log(head):
         return Source(path, Content.LOG)
     if head[257:262] == b"ustar":

@@ -9,6 +9,8 @@ from operator import or_
 
 import polars as pl
 
+from forensic.zeek.completion import holding
+
 _IP_PROTOCOLS = {"icmp": 1, "igmp": 2, "tcp": 6, "udp": 17, "rtp": 17, "rtcp": 17, "udt": 17, "ipv6": 41, "rsvp": 46}
 _IP_PROTOCOLS |= {"gre": 47, "esp": 50, "ah": 51, "ipv6-icmp": 58, "ospf": 89, "pim": 103, "sctp": 132}
 _TRANSPORTS = {1: "icmp", 58: "icmp", 6: "tcp", 17: "udp"}
@@ -129,8 +131,7 @@ def _joined(flows: pl.DataFrame) -> pl.DataFrame:
 
 def _described(flows: pl.DataFrame) -> pl.DataFrame:
     tcp = pl.col("ip_proto") == 6
-    ipv6 = flows["id.orig_h"].cast(pl.String).str.contains(":", literal=True).cast(pl.Int32)
-    headers = pl.when(tcp).then(20).otherwise(8) + 20 + 20 * pl.lit(ipv6)
+    headers = pl.when(tcp).then(20).otherwise(8) + pl.when(holding(flows["id.orig_h"], ":")).then(40).otherwise(20)
 
     def payload(side: str) -> pl.Expr:
         rest = (pl.col(f"{side}_ip_bytes") - headers * pl.col(f"{side}_pkts")).clip(0)

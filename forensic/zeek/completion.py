@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 import polars as pl
 
+from forensic.tables.addresses import GROUP_ADDRESS
 from forensic.tables.schemas import TABLES
 from forensic.tables.schemas.common import ENDPOINTS
+from forensic.tables.texts import holds_for
 from forensic.zeek.modbus import transactions
 
 _ENDPOINTS = [column.name for column in ENDPOINTS]
-_TO_MANY = r"^(22[4-9]\.|23\d\.|ff..:)|\.255$"
 
 
 def completed(logs: dict[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
@@ -29,6 +30,10 @@ def completed(logs: dict[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
     }
 
 
+def holding(labels: pl.Series, pattern: str) -> pl.Expr:
+    return pl.lit(pl.Series(holds_for(labels, lambda texts: texts.str.contains(pattern))))
+
+
 def _has(rows: pl.DataFrame, *columns: str) -> bool:
     return all(column in rows for column in columns)
 
@@ -45,8 +50,7 @@ def _filled(rows: pl.DataFrame, **columns: pl.Expr) -> pl.DataFrame:
 def _conn(rows: pl.DataFrame) -> pl.DataFrame:
     if "uid" not in rows:
         rows = rows.with_columns(uid=pl.format("C{}", pl.int_range(1, pl.len() + 1)))
-    proto, originators = pl.col("proto"), rows["id.orig_h"].unique()
-    ipv6 = pl.col("id.orig_h").is_in(originators.filter(originators.cast(pl.String).str.contains(":")).implode())
+    proto, ipv6 = pl.col("proto"), holding(rows["id.orig_h"], ":")
     number = pl.when(proto == "tcp").then(6).when(proto == "udp").then(17).when(proto == "icmp")
     rows = _filled(rows, ip_proto=number.then(pl.when(ipv6).then(58).otherwise(1)).cast(pl.Int32))
     if "duration" not in rows or not rows["duration"].has_nulls():
@@ -55,22 +59,15 @@ def _conn(rows: pl.DataFrame) -> pl.DataFrame:
     # Zeek leaves the duration and sizes unset when no time passed.
     def payload(side: str, data_letter: str) -> pl.Expr:
         datagrams = pl.col(f"{side}_ip_bytes") - pl.col(f"{side}_pkts") * pl.when(ipv6).then(48).otherwise(28)
-        bare = pl.col("history").is_in(_without(rows, data_letter))
+        bare = holding(rows["history"], f"^[^{data_letter}]*$") if "history" in rows else pl.lit(value=False)
         return pl.when(proto.is_in(["udp", "icmp"])).then(datagrams.clip(0)).when(bare).then(0)
 
     return _filled(rows, duration=pl.lit(0.0), orig_bytes=payload("orig", "D"), resp_bytes=payload("resp", "d"))
 
 
-def _without(rows: pl.DataFrame, letter: str) -> list[str]:
-    histories = rows["history"].unique().drop_nulls() if "history" in rows else ()
-    return [history for history in histories if letter not in history]
-
-
 def _dns(rows: pl.DataFrame) -> pl.DataFrame:
     # Zeek takes the query's type from the query alone, and a reply to many comes from the originator.
-    responders = rows["id.resp_h"].unique()
-    to_many = pl.col("id.resp_h").is_in(responders.filter(responders.cast(pl.String).str.contains(_TO_MANY)).implode())
-    sender = pl.when(to_many).then("id.orig_h").otherwise("id.resp_h")
+    sender = pl.when(holding(rows["id.resp_h"], GROUP_ADDRESS)).then("id.orig_h").otherwise("id.resp_h")
     if _has(rows, "id.resp_p", "qtype_name"):
         # NetBIOS has its own meaning for type 32.
         netbios = (pl.col("id.resp_p") == 137) & (pl.col("qtype_name") == "NIMLOC")

@@ -18,6 +18,7 @@ def usable_parts(paths: Sequence[Path], *, note_unused: bool) -> tuple[dict[Log,
     seen: dict[Log, dict[object, list[pl.DataFrame]]] = defaultdict(dict)
     bad_lines: Counter[str] = Counter()
     bad_values: Counter[str] = Counter()
+    bad_columns: set[str] = set()
     notes, unused, copies = [], set(), []
     for file in read_files(paths):
         name = file.path.name
@@ -29,6 +30,7 @@ def usable_parts(paths: Sequence[Path], *, note_unused: bool) -> tuple[dict[Log,
             rows = sheet.finished()
             bad_lines[name] += sheet.bad_lines
             bad_values[name] += sheet.bad_values
+            bad_columns |= sheet.bad_columns
             if not log.is_used:
                 unused |= set() if sheet.bad_lines else {log.name}
             elif missing := [column for column in _required(log) if column not in rows]:
@@ -42,6 +44,8 @@ def usable_parts(paths: Sequence[Path], *, note_unused: bool) -> tuple[dict[Log,
     for what, counts in (("Unreadable lines left out", +bad_lines), ("Unreadable values left empty", +bad_values)):
         if counts:
             notes.append(f"{what}: {counts.total():,}, in {named(counts)}.")
+    if bad_columns:
+        notes[-1] += f" What could not be read stood under {named(sorted(bad_columns))}."
     if unused and note_unused:
         notes.append(f"Logs that sshids does not use ({len(unused):,}): {named(sorted(unused))}.")
     if copies:
@@ -58,6 +62,8 @@ def named(names: Iterable[str]) -> str:
 def _required(log: Log) -> list[str]:
     if log.name == ARGUS:
         return ["starttime", "srcaddr", "dstaddr", "proto"]
+    if log.name == "routing":
+        return ["ts", "protocol"]
     between_hosts = "id.orig_h" in TABLES[log.name].by_name and log.name not in ("x509", "files")
     return ["ts", "id.orig_h", "id.resp_h"] if between_hosts else ["ts"]
 

@@ -30,6 +30,7 @@ class Sheet:
     def __init__(self) -> None:
         self.bad_lines = 0
         self.bad_values = 0  # left null in their rows
+        self.bad_columns: set[str] = set()
         self._rows = 0
         self._columns: dict[Field, Values | Labels] = {}
 
@@ -51,8 +52,9 @@ class Sheet:
         for meaning in sorted(self._columns, key=lambda meaning: meaning.column):
             column = self._columns.pop(meaning)
             values = column.series().alias(meaning.column)
-            if meaning.column not in (*_ESSENTIAL, *_ARGUS_ENDS):
-                self.bad_values += max(0, column.given - values.count())
+            if (lost := column.given - values.count()) > 0 and meaning.column not in _ARGUS_ENDS:
+                self.bad_columns.add(meaning.column)
+                self.bad_values += 0 if meaning.column in _ESSENTIAL else lost
             columns.append(values)
         rows = pl.DataFrame(columns)
         if gaps := [values.name for values in columns if values.name in _ESSENTIAL and values.has_nulls()]:

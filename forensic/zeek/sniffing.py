@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from forensic.zeek.names import ARGUS, identify, plain
 
 HEAD_SIZE = 64 << 10
+MOST_COLUMNS = 1000  # the rows of a wider log have too many cells, and are counted
 
 _SEPARATORS = "\t,|; "
 _MOST_TITLE_LINES = 20
@@ -27,6 +28,15 @@ def is_log(head: bytes) -> bool:
     """Whether a file that begins so, once decompressed, is a Zeek or Argus log."""
     head = head.removeprefix(codecs.BOM_UTF8)
     return has_zeek_header(head) or is_json(head) or find_heading(head) is not None
+
+
+def why_unreadable(head: bytes) -> str | None:
+    """For a log that was saved in a form which we do not read."""
+    if b"\n" not in head and b"\r" in head.rstrip() and is_log(head.replace(b"\r", b"\n")):
+        return "a log whose lines end in a lone carriage return; convert it with `tr '\\r' '\\n'`"
+    if re.match(rb"(\xef\xbb\xbf)?\s*\[\s*\{", head) and b'"ts"' in head:
+        return "a JSON array; write an object on each line, with `jq -c '.[]'`"
+    return None
 
 
 def has_zeek_header(head: bytes) -> bool:
@@ -58,7 +68,7 @@ def find_heading(head: bytes) -> Heading | None:
 
 
 def split_names(line: str, separator: str) -> tuple[str, ...]:
-    return tuple(name.strip().strip('"') for name in line.split(separator))
+    return tuple(name.strip().strip('"') for name in line.split(separator, MOST_COLUMNS)[:MOST_COLUMNS])
 
 
 def _first_lines(head: bytes) -> list[bytes]:

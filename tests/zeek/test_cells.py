@@ -10,6 +10,7 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from forensic.zeek import files
+from forensic.zeek.sniffing import MOST_COLUMNS
 from tests.zeek.writing import CONN, conns, lines, row, table, tsv
 
 LETTERS = 'ab ,;"{}[]:/é€😀'
@@ -74,7 +75,9 @@ def test_times_are_read_as_python_writes_them(read):
 @pytest.mark.parametrize("write", [lines, lambda rows: tsv("conn", rows)])
 def test_a_row_without_a_time_or_an_address_is_counted(read, write, damage):
     case = read(write([*conns(), row(**CONN) | damage]))
-    assert (case.tables["conn"].height, case.health.notes) == (3, ("Unreadable lines left out: 1, in file0.",))
+    [note] = case.health.notes
+    assert case.tables["conn"].height == 3
+    assert note.startswith("Unreadable lines left out: 1, in file0.")
 
 
 @pytest.mark.parametrize(
@@ -83,7 +86,8 @@ def test_a_row_without_a_time_or_an_address_is_counted(read, write, damage):
 )
 def test_a_value_that_cannot_be_is_counted(read, name, value):
     case = read(tsv("conn", [row(**CONN) | {name: value}]))
-    assert (case.tables["conn"][name][0], case.health.notes) == (None, ("Unreadable values left empty: 1, in file0.",))
+    note = f"Unreadable values left empty: 1, in file0. What could not be read stood under {name}."
+    assert (case.tables["conn"][name][0], case.health.notes) == (None, (note,))
 
 
 @pytest.mark.parametrize("write", [lines, lambda rows: tsv("conn", rows), lambda rows: table(rows, ",", '"')])
@@ -97,6 +101,14 @@ def test_a_bad_line_costs_itself_alone(read, write, bad):
 def test_a_line_just_under_the_limit_is_read(read):
     query = "a" * (files.BLOCK_SIZE - 200)
     assert read(tsv("dns", [row(query=query)] * 3)).tables["dns"]["query"].to_list() == [query] * 3
+
+
+def test_the_rows_of_a_log_with_too_many_columns_are_counted(read):
+    def wide(columns):
+        return tsv("dns", [row() | {f"extra{n}": n for n in range(columns - len(row()))}])
+
+    case = read(wide(MOST_COLUMNS), wide(MOST_COLUMNS + 1))
+    assert (case.tables["dns"].height, case.health.notes) == (1, ("Unreadable lines left out: 1, in file1.",))
 
 
 def test_a_decompression_bomb_is_read_only_in_part(read, monkeypatch):

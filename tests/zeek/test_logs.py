@@ -1,4 +1,5 @@
 import gzip
+import json
 import random
 from datetime import UTC, datetime
 
@@ -6,6 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from forensic.errors import InputError
+from forensic.inputs import read_case
 from forensic.tables.frames import schema_of
 from forensic.tables.schemas import TABLES
 from forensic.tables.schemas.industrial import MOST_VALUES_READ
@@ -90,7 +92,9 @@ def test_a_cut_archive_is_read_up_to_the_cut(read):
 def test_a_bad_value_costs_that_value(read, write):
     case = read(write([*conns(), row(1, **CONN) | {"orig_bytes": 2**64 - 1}]))
     assert case.tables["conn"]["orig_bytes"].to_list() == [9, 9, 9, None]
-    assert case.health.notes == ("Unreadable values left empty: 1, in file0.",)
+    assert case.health.notes == (
+        "Unreadable values left empty: 1, in file0. What could not be read stood under orig_bytes.",
+    )
 
 
 def test_open_connections_and_copies_count_once(read):
@@ -197,3 +201,17 @@ def test_damage_never_crashes_the_reader(read, seed):
             at = chance.randrange(len(damaged))
             damaged[at : at + chance.randrange(4)] = chance.choice([b"\t", b"\n", b'"', b"\xff", b"#", b",", b"9" * 20])
         assert read(bytes(damaged), tsv("dns", [row(trans_id=1)])).tables["dns"].height == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"), [(table(conns(), ",").replace("\n", "\r"), "carriage return"), (json.dumps(conns()), "jq -c")]
+)
+def test_a_log_in_a_form_that_is_not_read_says_how_to_convert_it(tmp_path, text, advice):
+    (path := tmp_path / "conn").write_bytes(text.encode())
+    with pytest.raises(InputError, match=advice):
+        read_case([path])
+
+
+def test_routing_rows_that_name_no_protocol_are_not_used(read):
+    case = read(tsv("conn", conns()), tsv("routing", [row(kind="hello")]))
+    assert case.health.notes == ("The routing rows of file1 were not used, as they lack protocol.",)
