@@ -40,6 +40,8 @@ def desk(tmp_path, monkeypatch):
     for name in ("capture.pcap", "incident.pcap", "next.pcap", "today.pcap", "captures/a.pcap", "last-week/a.pcap"):
         Path(name).parent.mkdir(exist_ok=True)
         shutil.copy(CLEAN if name.startswith("last-week") else INTRUSION, name)
+    Path("logs").mkdir()
+    shutil.copy(ROOT / "tests" / "zeek" / "fixtures" / "arp-spoofing.log.gz", "logs")
     Path("my-rules").mkdir()
     rule = "title: Mine\nlogsource: {product: zeek, service: dns}\ndetection: {it: {query: a.test}, condition: it}\n"
     Path("my-rules/mine.yml").write_text(rule)
