@@ -1,32 +1,39 @@
 """Addresses from a log, spelt as our parser spells them."""
 
 import re
-from ipaddress import IPv6Address
+from functools import lru_cache
+from ipaddress import ip_address
 
 import polars as pl
 
-_BYTE = r"(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
-_USUAL_ADDRESS = rf"^({_BYTE}(\.{_BYTE}){{3}}|([0-9a-f]{{2}}:){{5}}[0-9a-f]{{2}})$"
-_ADDRESS = rf"^({_BYTE}(\.{_BYTE}){{3}}|[0-9a-f.]*(:[0-9a-f.]*){{2,7}})$"
+_BYTE = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
+_GROUP = "[1-9a-f][0-9a-f]{0,3}"
+_LINK = "[0-9a-f]{2}(:[0-9a-f]{2}){5}((:[0-9a-f]{2}){2})?|[0-9a-f]{2}:[0-9a-f]{2}"
+_ONE_OR_TWO, _UP_TO_FOUR = f"{_GROUP}(:{_GROUP})?", f"{_GROUP}(:{_GROUP}){{0,3}}"
+_IPV6 = f"{_GROUP}(:{_GROUP}){{7}}|{_UP_TO_FOUR}::{_ONE_OR_TWO}|{_ONE_OR_TWO}::{_UP_TO_FOUR}"
+_PLAINLY_TIDY = rf"^({_BYTE}(\.{_BYTE}){{3}}|{_LINK}|{_IPV6})$"
 
 
 def tidy_addresses(texts: pl.Series) -> pl.Series:
     """In lower case and compressed; what is no address becomes null."""
-    unusual = (~texts.str.contains(_USUAL_ADDRESS)).arg_true()
-    if unusual.is_empty():
+    others = (~texts.str.contains(_PLAINLY_TIDY)).arg_true()
+    if others.is_empty():
         return texts
-    tidy = texts.gather(unusual).str.strip_chars().str.to_lowercase()
-    tidy = tidy.set(~tidy.str.contains(_ADDRESS), None)
-    padded = tidy.filter(tidy.str.contains(r"(^|:)0[0-9a-f]|(^|:)0:0(:|$)"))
-    if len(padded):
-        tidy = tidy.replace(padded, [_compressed(address) for address in padded])
-    return texts.scatter(unusual, tidy)
+    return texts.scatter(others, pl.Series([_tidy(text[:100]) for text in texts.gather(others)], dtype=pl.String))
 
 
-def _compressed(address: str) -> str:
-    if re.fullmatch(r"(\w\w:)+\w\w", address):  # a link address
-        return address
+@lru_cache(maxsize=1 << 16)
+def _tidy(text: str) -> str | None:
+    text = text.strip().lower()
+    if re.fullmatch(_LINK, text):
+        return text
     try:
-        return str(IPv6Address(address))
+        address = ip_address(text.partition("%")[0])
     except ValueError:
-        return address
+        return None
+    # Python 3.13 writes the end of a mapped address with dots, and our parser does not.
+    return (
+        f"::ffff:{int(address) >> 16 & 0xFFFF:x}:{int(address) & 0xFFFF:x}"
+        if int(address) >> 32 == 0xFFFF
+        else str(address)
+    )

@@ -24,6 +24,7 @@ BLOCK_SIZE = 2 << 20  # and so the longest line
 ALWAYS_READ = 256 << 20  # bytes, however well they were compressed
 MOST_EXPANSION = 500
 _MOST_FILES_AT_ONCE = 8
+_SMALL_FILE = 100_000  # bytes; clearing a whole block would take longer than reading so few
 
 
 @dataclass
@@ -78,11 +79,13 @@ def _blocks(stored: BinaryIO, file: LogFile) -> Iterator[bytearray]:
     stream = cast(io.BufferedReader, open_decompressed(stored))
     held, in_long_line, total = bytearray(), False, 0
     while not file.problem:
-        block, size = bytearray(BLOCK_SIZE), len(held)
+        block, size = bytearray(BLOCK_SIZE if total else min(_SMALL_FILE, BLOCK_SIZE)), len(held)
         block[:size] = held
         try:
             while size < BLOCK_SIZE and (more := stream.readinto1(memoryview(block)[size:])):
                 size, total = size + more, total + more
+                if size == len(block):
+                    block += bytes(BLOCK_SIZE - size)
         except EOFError:
             file.problem = "is cut short or damaged, and was read only up to that point"
         if total > max(ALWAYS_READ, MOST_EXPANSION * stored.tell()):

@@ -6,6 +6,7 @@ import io
 import json
 import random
 from datetime import UTC, datetime, timedelta, timezone
+from ipaddress import ip_address
 
 import pytest
 
@@ -125,3 +126,12 @@ def test_a_column_may_begin_or_end_in_the_middle_of_a_file(read, monkeypatch):
     vlans = [None] * 5 + [7] + [None] * 5
     rows = [row(n, **CONN, vlan=vlan) for n, vlan in enumerate(vlans)]
     assert read(lines(rows)).tables["conn"]["vlan"].to_list() == vlans
+
+
+def test_addresses_are_spelt_as_python_spells_them(read):
+    chance = random.Random(4)
+    groups = (chance.choices(["0", "0", "1", "0AB", "fe80"], k=8) for _ in range(500))
+    addresses = [ip_address(":".join(each)) for each in groups]
+    typed = [chance.choice([str(each), each.exploded, str(each).upper()]) for each in addresses]
+    rows = [row(n, trans_id=1) | {"id.resp_h": text} for n, text in enumerate([*typed, "::ffff:10.0.0.1"])]
+    assert read(tsv("dns", rows)).tables["dns"]["id.resp_h"].to_list() == [*map(str, addresses), "::ffff:a00:1"]
