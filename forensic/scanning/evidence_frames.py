@@ -1,7 +1,7 @@
 """From findings to every frame behind them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -55,7 +55,7 @@ class EvidenceFrames:
 
     def among(self, index: FrameIndex, sightings: pl.DataFrame) -> pl.Series:
         parts = [pl.Series(self._sampled, dtype=pl.Int64)]
-        parts += [_frames_of(stretch, sightings) for stretch in self._stretches]
+        parts += _frames_of(self._stretches, sightings)
         for table, rows in self._tables.items():
             named = _named_frames(rows)
             parts.append(named["frame"])
@@ -73,7 +73,9 @@ class EvidenceFrames:
 
     def _queries_under(self, domains: pl.DataFrame) -> pl.DataFrame:
         """A row whose domain is no name stands for the names that have no dot."""
-        queries = padded(self._facts, "dns", ORIG, "query", "frame").join(domains.select(ORIG, "domain"), on=ORIG)
+        queries = padded(self._facts, "dns", ORIG, "query", "frame").join(
+            domains.select(ORIG, "domain").unique(), on=ORIG
+        )
         name, domain = pl.col("query").cast(pl.String).str.to_lowercase(), pl.col("domain")
         is_bare = ~name.str.contains(".", literal=True) & ~domain.str.contains(".", literal=True)
         return queries.filter(("." + name).str.ends_with("." + domain) | is_bare)
@@ -104,12 +106,26 @@ def _stretches(rows: pl.DataFrame) -> Iterator[_Stretch]:
                 yield _Stretch(tuple((address,) for address in addresses if address), start, end)
 
 
-def _frames_of(stretch: _Stretch, sightings: pl.DataFrame) -> pl.Series:
-    seen = sightings.filter(pl.col("time").is_between(*pl.Series([stretch.start, stretch.end]).dt.epoch("us")))
-    frames = seen["frame"]
-    for party in stretch.parties:
-        frames = seen.filter(is_one_of("address", party), among("frame", frames))["frame"]
-    return frames
+def _frames_of(stretches: Iterable[_Stretch], sightings: pl.DataFrame) -> Iterator[pl.Series]:
+    periods = defaultdict(list)
+    for stretch in stretches:
+        periods[stretch.parties].append((stretch.start, stretch.end))
+    for (first, *others), times in periods.items():
+        seen = sightings.filter(is_one_of("address", first))
+        for party in others:
+            seen = seen.filter(among("frame", sightings.filter(is_one_of("address", party))["frame"]))
+        spans = pl.DataFrame(times, ["ts", "end"], orient="row").select(pl.all().dt.epoch("us"))
+        yield _during(seen.rename({"time": "ts"}), spans, [])["frame"]
+
+
+def _during(events: pl.DataFrame, periods: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
+    """The events that fall in a period with their keys. Pairing each with every such period would be quadratic."""
+    reach = pl.col("end").cum_max()
+    periods = (
+        periods.select(*keys, "ts", "end").drop_nulls().sort("ts").with_columns(reach.over(keys) if keys else reach)
+    )
+    latest = events.sort("ts").join_asof(periods, on="ts", by=keys or None, check_sortedness=False)
+    return latest.filter(pl.col("ts") <= pl.col("end"))
 
 
 def _named_frames(rows: pl.DataFrame) -> pl.DataFrame:
@@ -128,8 +144,7 @@ def _between_endpoints(rows: pl.DataFrame, conn: pl.DataFrame) -> Iterator[pl.Se
     keys = [name for name in (ORIG, ORIG_PORT, RESP, PORT, "proto") if name in rows]
     conn = conn.select("ts", *keys, row=pl.int_range(pl.len()))
     if "end" in rows:
-        pairs = rows.select(*keys, "end", start="ts").join(conn, on=keys)
-        yield pairs.filter(pl.col("ts").is_between("start", "end"))["row"]
+        yield _during(conn, rows, keys)["row"]
         return
     # Some of Zeek's logs name no frame.
     unplaced = rows.filter(

@@ -153,7 +153,7 @@ def test_frames_filters_and_carvings_agree_for_every_finding(sample):
         return
     evidence = {finding: EvidenceFrames([finding], node.addresses, facts) for finding, node in owners.items()}
     index = index_frames(captures := find_sources([sample]), quiet)
-    sightings = sightings_of({a for each in evidence.values() for a in each.watched}, captures, quiet)
+    sightings = sightings_of({a for each in evidence.values() for a in each.watched}, captures)
     ends = tshark(sample, "frame.number", "eth.addr", "ip.addr", "ipv6.addr", "wlan.addr", "arp.src.hw_mac")
     borne = {int(number): set(",".join(addresses).split(",")) for number, *addresses in ends}
     machines = {address: node.addresses for node in nodes for address in node.addresses}
