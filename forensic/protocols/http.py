@@ -276,7 +276,6 @@ class Http(Parser):
         if not session.from_client:
             self.fields.reply_header(message.row, name, value)
         else:
-            self.overlong += message.header_count == _MOST_HEADERS + 1
             listed: cython.bint = message.header_count <= _MOST_HEADERS
             message.last_column = self.fields.request_header(message.row, line, name, value, listed)
 

@@ -26,7 +26,6 @@ from cython.cimports.forensic.protocols.lines import is_among
 
 from forensic.tables.schemas.web import HTTP
 
-_LONGEST_FOLDED = cython.declare(Int, 16384)
 _LONGEST_METHOD = cython.declare(Int, 24)
 
 
@@ -123,7 +122,7 @@ class HttpFields:
         column = self._column_for(row, name)
         if column:
             self.rows.text(row, column, value)
-        elif listed:
+        else:
             self.rows.more_text(row, "other_headers", literal(" | " if self.rows.has(row, "other_headers") else ""))
             self.rows.more_text(row, "other_headers", line)
         if equals_nocase(name, "authorization") or equals_nocase(name, "proxy-authorization"):
@@ -141,9 +140,8 @@ class HttpFields:
         continued: cython.p_const_char = "other_headers"
         if column:
             continued = column
-        if self.rows.text_at(row, continued).size < _LONGEST_FOLDED:
-            self.rows.more_text(row, continued, literal(" "))
-            self.rows.more_text(row, continued, line)
+        self.rows.more_text(row, continued, literal(" "))
+        self.rows.more_text(row, continued, line)
 
     def reply_header(self, row: Int, name: Octets, value: Octets) -> cython.void:
         if equals_nocase(name, "server"):

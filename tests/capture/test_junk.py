@@ -40,7 +40,6 @@ JUNK = {
     "headers that never end": b"GET /p HTTP/1.1\r\nHost: h\r\n",
     "long target": http.request("/" + "a" * 140_000),
     "long header": http.request("/p", headers={"X": "a" * 140_000, "Y": "b"}),
-    "many headers": http.request("/p", headers={f"X{number}": "a" for number in range(300)}),
 }
 
 

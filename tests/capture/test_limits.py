@@ -4,15 +4,60 @@ import struct
 import time
 from random import Random
 
+import numpy as np
 import pytest
 
-from samples.traffic import Capture, http, tls
+from samples.traffic import Capture, dns, http, tls
 from tests.capture.disguises import Piece, cut, emit, fragment_of, segment_of, send_segments, transport_of
-from tests.capture.files import CLIENT, CLIENT6, SERVER, SERVER6, read, rows
+from tests.capture.files import CLIENT, CLIENT6, SERVER, SERVER6, START, pcap, read, rows, timed
 from tests.protocols.scripts import lines, play
 
 REQUEST = http.request("/wanted")
 LONG = "\x80" * 2000
+
+
+def datagram():
+    capture = Capture()
+    capture.udp(CLIENT, SERVER, 9)
+    return timed(capture)[0][1]
+
+
+@pytest.mark.parametrize(("size", "packets"), [(4 << 20, 3), ((4 << 20) + 1, 2)])
+def test_the_longest_record(tmp_path, size, packets):
+    frames = [datagram(), datagram().ljust(size, b"\xff"), datagram()]
+    case = read(tmp_path, [(START + 5000 * number, frame) for number, frame in enumerate(frames)])
+    assert (case.health.packets, bool(case.health.notes)) == (packets, packets == 2)
+
+
+@pytest.mark.parametrize(("tags", "flows"), [(30, 1), (33, 0)])
+def test_tags_in_a_frame(tmp_path, tags, flows):
+    case = read(tmp_path, [(START, datagram()[:12] + b"\x81\0\0\1" * tags + datagram()[12:])])
+    assert (case.tables["conn"].height, len(case.health.notes)) == (flows, 1 - flows)
+
+
+def test_a_million_open_flows(tmp_path):
+    file, count = pcap([(START, datagram())]), 1_050_000
+    records = np.tile(np.frombuffer(file[24:], np.uint8), (count, 1))
+    records[:, 42:46] = np.arange(1 << 24, (1 << 24) + count, dtype=">u4").view(np.uint8).reshape(-1, 4)
+    case = read(tmp_path, file[:24] + records.tobytes())
+    assert case.tables["conn"].height == count
+    assert "ended early" in case.health.notes[-1]
+
+
+def test_a_dns_name_and_its_answers_are_cut(tmp_path):
+    capture, name = Capture(), ".".join(["a" * 50] * 20)
+    capture.exchange(
+        CLIENT,
+        SERVER,
+        53,
+        dns.query("a.example"),
+        dns.response("a.example", 1, [dns.address("192.0.2.1")] * 300),
+        source_port=5000,
+    )
+    capture.udp(CLIENT, SERVER, 53, dns.query(name, identifier=2), source_port=5000)
+    (_, answers), (query, _) = rows(read(tmp_path, capture), "dns", "query", "answers")
+    assert len(answers) == 256
+    assert 512 <= len(query) < 600
 
 
 def test_a_gap_is_accepted_once_too_much_waits_behind_it(tmp_path):
@@ -61,12 +106,12 @@ def test_segments_that_no_parser_knows(tmp_path, port, count, is_read):
     assert case.tables["http"].height == is_read
 
 
-def test_a_body_and_headers_are_cut(tmp_path):
+def test_a_body_and_the_list_of_header_names_are_cut(tmp_path):
     request = http.request(method="POST", headers={f"X{number}": "a" for number in range(300)}, body=b"b" * 3000)
     case = play(tmp_path, [b">" + request])
     [(body, size, names)] = rows(case, "http", "request_body", "request_body_len", "client_header_names")
     assert (len(body), size, len(names)) == (2048, 3000, 256)
-    assert "read only in part: 1." in case.health.notes[-1]
+    assert rows(case, "http", "other_headers")[0].endswith("X299: a")
 
 
 def test_replies_are_paired_with_512_waiting_requests(tmp_path):

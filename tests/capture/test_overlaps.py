@@ -1,5 +1,7 @@
 """An attack's own rule fires however its bytes are cut up, and whichever of two copies holds it."""
 
+from random import Random
+
 import pytest
 
 import forensic
@@ -19,6 +21,7 @@ from tests.capture.disguises import (
     transport_of,
 )
 from tests.capture.files import CLIENT, SERVER, SERVER6, read, rows
+from tests.protocols.scripts import BY_TABLE
 
 TARGET = "/item?id=1+UNION+SELECT+name+FROM+users"
 ATTACK = http.request(TARGET)
@@ -283,3 +286,22 @@ def test_ipv6_fragments_within_fragments(tmp_path):
         for part in cut(inner, 16):
             emit(connection.capture, fragment_of(client, SERVER6, part, part.at + 16 < len(inner), 100 + number, 44))
     assert rows(read(tmp_path, connection.capture), "http", "uri") == [TARGET]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_pieces_do_no_harm_to_the_next_connection(tmp_path, seed):
+    dice, capture = Random(seed), Capture(seed)
+    for script in BY_TABLE.values():
+        for _ in range(8):
+            connection = capture.connect(CLIENT, SERVER, dice.choice([21, 80, 4444]), handshake=dice.random() < 0.8)
+            for turn in [*script[:8], b">" + ATTACK][:: dice.choice([1, -1])]:
+                pieces = cut(turn[1:200], dice.choice([3, 30, 200])) * 2
+                for place in dice.sample(range(len(pieces)), min(3, len(pieces))):
+                    at = pieces[place].at + dice.choice([0, 0, 1, -5, 70_000, 1 << 21])
+                    flags = dice.choice(["A", "A", "UA", "S", "SA", "R", "FA"])
+                    pieces[place] = Piece(at, ATTACK[: dice.randrange(60)], flags=flags, urgent=dice.randrange(9))
+                send_segments(connection, shuffled(pieces), len(turn[1:200]), by_server=turn[:1] == b"<")
+                piece = Piece(8 * dice.randrange(4), dice.randbytes(dice.randrange(30)), ttl=dice.randrange(256))
+                emit(capture, fragment_of(CLIENT, SERVER, piece, dice.random() < 0.7, dice.randrange(9)))
+    capture.connect(Host("10.0.0.6"), SERVER, 80).exchange(http.request("/after"), RESPONSE)
+    assert rows(read(tmp_path, capture), "http", "uri", "status_code").count(("/after", 404)) == 1
