@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from forensic.zeek.cells.columns import Block
 from forensic.zeek.cells.objects import Objects
-from forensic.zeek.names import UNNAMED, Log, fields_of, identify, optional_fields, plain
+from forensic.zeek.names import NO_LOG, UNNAMED, Log, fields_of, identify, optional_fields, plain
 from forensic.zeek.sheets import Cut
 
 _KEY = re.compile(r'"((?:[^"\\]|\\.)*+)"[^:]*:(?:\s*"([^"]{1,100})")?', re.DOTALL)
@@ -23,7 +23,7 @@ def json_cuts(blocks: Iterable[bytearray]) -> Iterator[Cut]:
         names = [_name_and_tag(key)[0] for key in objects.keys()]  # noqa: SIM118
         shapes = list(map(_log_and_names, objects.shapes()))
         if objects.bad_lines:
-            yield Cut(UNNAMED, bad_lines=objects.bad_lines)
+            yield Cut(NO_LOG, bad_lines=objects.bad_lines)
         for log, numbers in _by_log(shapes).items():
             if not log.is_used:
                 yield Cut(log)

@@ -100,6 +100,7 @@ class Log:
 
 
 UNNAMED = Log("unnamed")
+NO_LOG = Log("")  # what a line that cannot be read belongs to
 
 
 class Field(NamedTuple):
@@ -124,7 +125,7 @@ def identify(tag: str | None, fields: Collection[str]) -> Log:
     words = set(re.split(r"[-_]", tag))
     if name and name in words & {"conn", "dns", "http", "ssl"}:
         return Log(name, interim=bool(words & {"open", "long"}))
-    return Log(tag)
+    return Log(re.sub(r"[^ -~]", "?", tag))  # it will be shown
 
 
 @cache

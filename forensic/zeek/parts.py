@@ -8,7 +8,7 @@ import polars as pl
 
 from forensic.tables.schemas import TABLES
 from forensic.zeek.files import read_files
-from forensic.zeek.names import ARGUS, Log
+from forensic.zeek.names import ARGUS, NO_LOG, Log
 
 _MOST_NAMED = 12
 
@@ -32,7 +32,7 @@ def usable_parts(paths: Sequence[Path], *, note_unused: bool) -> tuple[dict[Log,
             bad_values[name] += sheet.bad_values
             bad_columns |= sheet.bad_columns
             if not log.is_used:
-                unused |= set() if sheet.bad_lines else {log.name}
+                unused.add(log.name)
             elif missing := [column for column in _required(log) if column not in rows]:
                 notes.append(f"The {log.name} rows of {name} were not used, as they lack {missing[0]}.")
             elif not log.interim and rows.height and _came_before(rows, seen[log]):
@@ -46,6 +46,7 @@ def usable_parts(paths: Sequence[Path], *, note_unused: bool) -> tuple[dict[Log,
             notes.append(f"{what}: {counts.total():,}, in {named(counts)}.")
     if bad_columns:
         notes[-1] += f" What could not be read stood under {named(sorted(bad_columns))}."
+    unused.discard(NO_LOG.name)
     if unused and note_unused:
         notes.append(f"Logs that sshids does not use ({len(unused):,}): {named(sorted(unused))}.")
     if copies:

@@ -215,3 +215,11 @@ def test_a_log_in_a_form_that_is_not_read_says_how_to_convert_it(tmp_path, text,
 def test_routing_rows_that_name_no_protocol_are_not_used(read):
     case = read(tsv("conn", conns()), tsv("routing", [row(kind="hello")]))
     assert case.health.notes == ("The routing rows of file1 were not used, as they lack protocol.",)
+
+
+def test_unused_logs_are_named_in_plain_letters_beside_bad_lines(read):
+    text = lines(conns()) + lines([row(note="x")]) + '{"ts": 1, "_path": "a\x0cb"}\n{"ts"\n'
+    assert read(text).health.notes == (
+        "Unreadable lines left out: 1, in file0.",
+        "Logs that sshids does not use (2): a?b, unnamed.",
+    )
