@@ -10,6 +10,8 @@ from forensic.behaviour.facts import Facts
 from forensic.behaviour.names import names_of
 from forensic.behaviour.tabulation import ORIG, PORT, RESP, is_one_of, padded
 
+MOST_LISTED = 10_000
+
 _UNANSWERED = ["S0", "REJ", "RSTOS0", "SH"]
 _COUNTS = ("orig_bytes", "resp_bytes", "resp_pkts")
 
@@ -55,7 +57,7 @@ class Neighbour:
 
 @dataclass(frozen=True)
 class Profile:
-    """Each list has the busiest first."""
+    """Each list has the busiest first, and ends at `MOST_LISTED`."""
 
     names: list[str]
     peers: list[Peer]
@@ -65,21 +67,31 @@ class Profile:
     unanswered_incoming: int
     lookups: list[Lookup]
     neighbours: list[Neighbour]
+    totals: dict[str, int]  # how long each of those lists would be
 
 
 def profile_of(addresses: Collection[str], facts: Facts) -> Profile:
     talks = _connections(addresses, facts)
-    names = names_of([*addresses, *talks["peer"].unique()], facts)
     answered, unanswered = talks.filter("answered"), talks.filter(~pl.col("answered"))
+    tables = {
+        "peers": _peers(talks),
+        "services_used": _services(answered.filter(outgoing=True)),
+        "services_offered": _services(answered.filter(outgoing=False)),
+        "lookups": _lookups(addresses, facts),
+        "neighbours": _neighbours(addresses, facts),
+    }
+    rows = {name: table.head(MOST_LISTED).rows() for name, table in tables.items()}
+    names = names_of([*addresses, *(peer[0] for peer in rows["peers"])], facts)
     return Profile(
         names=list(dict.fromkeys(name for address in addresses for name in names.get(address, ()))),
-        peers=_peers(talks, names),
-        services_used=_services(answered.filter(outgoing=True)),
-        services_offered=_services(answered.filter(outgoing=False)),
+        peers=[Peer(address, names.get(address, [None])[0], *rest) for address, *rest in rows["peers"]],
+        services_used=[Service(*row) for row in rows["services_used"]],
+        services_offered=[Service(*row) for row in rows["services_offered"]],
         unanswered_outgoing=unanswered.filter(outgoing=True).height,
         unanswered_incoming=unanswered.filter(outgoing=False).height,
-        lookups=_lookups(addresses, facts),
-        neighbours=_neighbours(addresses, facts),
+        lookups=[Lookup(*row) for row in rows["lookups"]],
+        neighbours=[Neighbour(*row) for row in rows["neighbours"]],
+        totals={name: table.height for name, table in tables.items()},
     )
 
 
@@ -110,34 +122,32 @@ def _connections(addresses: Collection[str], facts: Facts) -> pl.DataFrame:
     )
 
 
-def _peers(talks: pl.DataFrame, names: dict[str, list[str]]) -> list[Peer]:
+def _peers(talks: pl.DataFrame) -> pl.DataFrame:
     outgoing = pl.col("outgoing")
     peers = talks.group_by("peer").agg(
         outgoing.sum(), (~outgoing).sum().alias("incoming"), pl.sum("sent", "received"), pl.min("ts"), pl.max("end")
     )
-    peers = peers.sort(pl.col("sent") + pl.col("received"), outgoing + pl.col("incoming"), "peer", descending=True)
-    return [Peer(address, names.get(address, [None])[0], *rest) for address, *rest in peers.rows()]
+    return peers.sort(pl.col("sent") + pl.col("received"), outgoing + pl.col("incoming"), "peer", descending=True)
 
 
-def _services(talks: pl.DataFrame) -> list[Service]:
+def _services(talks: pl.DataFrame) -> pl.DataFrame:
     services = talks.group_by("port", "transport").agg(
         pl.col("protocol").drop_nulls().mode().min(), pl.len(), pl.n_unique("peer"), pl.sum("sent", "received")
     )
-    return [Service(*row) for row in services.sort("len", "port", "transport", descending=[True, False, False]).rows()]
+    return services.sort("len", "port", "transport", descending=[True, False, False])
 
 
-def _lookups(addresses: Collection[str], facts: Facts) -> list[Lookup]:
+def _lookups(addresses: Collection[str], facts: Facts) -> pl.DataFrame:
     queries = padded(facts, "dns", ORIG, "query", "rcode").filter(is_one_of(ORIG, addresses)).drop_nulls("query")
     names = queries.group_by(pl.col("query").cast(pl.String)).agg(pl.len(), (pl.col("rcode") > 0).sum())
-    return [Lookup(*row) for row in names.sort("len", "query", descending=[True, False]).rows()]
+    return names.sort("len", "query", descending=[True, False])
 
 
-def _neighbours(addresses: Collection[str], facts: Facts) -> list[Neighbour]:
+def _neighbours(addresses: Collection[str], facts: Facts) -> pl.DataFrame:
     sends = is_one_of("sender", addresses)
     hops = padded(facts, "forwarding", "sender", "relay", "handed").filter(sends | is_one_of("relay", addresses))
     handed = pl.col("handed")
     links = hops.group_by(other=pl.when(sends).then("relay").otherwise("sender").cast(pl.String)).agg(
         sent=handed.filter(sends).sum(), received=handed.filter(~sends).sum()
     )
-    links = links.drop_nulls().sort(pl.col("sent") + pl.col("received"), "other", descending=True)
-    return [Neighbour(*row) for row in links.rows()]
+    return links.drop_nulls().sort(pl.col("sent") + pl.col("received"), "other", descending=True)

@@ -88,11 +88,14 @@ def _section(title: str, parts: Iterator[RenderableType]) -> Iterator[Renderable
         yield from ("", Rule(Text(title, "bold"), align="left", style="dim"), *body)
 
 
-def _first(headings: Sequence[str], rows: Sequence[Sequence[object]], top: int) -> Iterator[RenderableType]:
+def _first(
+    headings: Sequence[str], rows: Sequence[Sequence[object]], top: int, total: int = 0
+) -> Iterator[RenderableType]:
+    """`total` counts the rows that are not kept as well."""
     if rows:
         yield listing(headings, rows[:top])
-    if len(rows) > top:
-        yield Text(f"{len(rows) - top:,} more; --top {len(rows)} lists all.", "dim")
+    if more := max(total, len(rows)) - len(rows[:top]):
+        yield Text(f"{more:,} more; --top {len(rows)} lists {'the most' if total > len(rows) else 'all'}.", "dim")
 
 
 def _score(story: Explanation, zone: tzinfo, top: int) -> Iterator[RenderableType]:
@@ -164,15 +167,21 @@ def _activity(profile: Profile, zone: tzinfo, top: int) -> Iterator[RenderableTy
     ]
     lookups = [(lookup.name, lookup.queries, lookup.failed) for lookup in profile.lookups]
     neighbours = [(each.address, each.sent, each.received) for each in profile.neighbours]
-    yield from _section("Peers", _first(("Peer", "Calls out", "In", "Sent", "Received", "When"), peers, top))
-    yield from _section("Radio neighbours", _first(("Station", "Packets sent", "Received"), neighbours, top))
-    yield from _section("Services used", _services(profile.services_used, "Servers", profile.unanswered_outgoing, top))
-    offered = _services(profile.services_offered, "Clients", profile.unanswered_incoming, top)
+    totals = profile.totals
+    used = _services(profile.services_used, "Servers", profile.unanswered_outgoing, top, totals["services_used"])
+    offered = _services(
+        profile.services_offered, "Clients", profile.unanswered_incoming, top, totals["services_offered"]
+    )
+    headings = ("Peer", "Calls out", "In", "Sent", "Received", "When")
+    yield from _section("Peers", _first(headings, peers, top, totals["peers"]))
+    headings_by_radio = ("Station", "Packets sent", "Received")
+    yield from _section("Radio neighbours", _first(headings_by_radio, neighbours, top, totals["neighbours"]))
+    yield from _section("Services used", used)
     yield from _section("Services offered", offered)
-    yield from _section("Names looked up", _first(("Name", "Queries", "Failed"), lookups, top))
+    yield from _section("Names looked up", _first(("Name", "Queries", "Failed"), lookups, top, totals["lookups"]))
 
 
-def _services(services: list[Service], peers: str, unanswered: int, top: int) -> Iterator[RenderableType]:
+def _services(services: list[Service], peers: str, unanswered: int, top: int, total: int) -> Iterator[RenderableType]:
     rows = [
         (
             "/".join(str(part) for part in (each.port, each.transport) if part is not None),
@@ -180,6 +189,6 @@ def _services(services: list[Service], peers: str, unanswered: int, top: int) ->
         )
         for each in services
     ]
-    yield from _first(("Port", "Protocol", "Connections", peers, "Sent", "Received"), rows, top)
+    yield from _first(("Port", "Protocol", "Connections", peers, "Sent", "Received"), rows, top, total)
     if unanswered:
         yield Text(f"Refused or unanswered: {counted(unanswered, 'attempt')}.", "dim")

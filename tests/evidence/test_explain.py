@@ -5,6 +5,7 @@ from io import StringIO
 import pytest
 from rich.console import Console
 
+from forensic.behaviour import profile
 from forensic.errors import InputError
 from forensic.render.explanation_json import render_explanation
 from forensic.render.explanation_text import explanation_parts
@@ -118,3 +119,10 @@ def test_the_rule_that_a_node_nearly_met_is_named(small, tmp_path):
     misses = explain([small], PC.ip, options).near_misses
     assert [(miss.reached, miss.needed) for miss in misses if miss.rule == "many-names"] == [(3, 5)]
     assert not explain([small], RESOLVER.ip, options).near_misses
+
+
+def test_long_lists_end_and_are_counted(small, monkeypatch):
+    monkeypatch.setattr(profile, "MOST_LISTED", 1)
+    story = explain([small], PC.ip, RULES_ONLY)
+    assert (len(as_json(story)["lookups"]), as_json(story)["totals"]["lookups"]) == (1, 3)
+    assert "2 more; --top 1 lists the most." in as_text(story)
