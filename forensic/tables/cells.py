@@ -22,8 +22,8 @@ UNSEEN = [
 _AS_BYTES = {letter: "".join(f"\\x{byte:02x}" for byte in letter.encode()) for letter in UNSEEN}
 _ESCAPES = {"\\": "\\\\", **CONTROLS, **_AS_BYTES}
 _UNESCAPES = {f"\\x{code:02x}": chr(code) for code in range(128)} | {text: it for it, text in _ESCAPES.items()}
-_FLAGS = {"t": True, "true": True, "1": True, "f": False, "false": False, "0": False}
-_LATEST_SECOND = 253_402_300_799  # the end of the year 9999; a larger time is in milliseconds
+_FLAGS = {"T": True, "true": True, "F": False, "false": False}
+_YEARS_1_TO_9999 = (-62_135_596_800 * 10**6, 253_402_300_800 * 10**6 - 1)  # in microseconds
 
 
 def to_cells(column: pl.Expr, kind: Kind, *, in_list: bool = False) -> pl.Expr:
@@ -43,31 +43,16 @@ def to_cells(column: pl.Expr, kind: Kind, *, in_list: bool = False) -> pl.Expr:
 
 
 def from_cells(cells: pl.Series, kind: Kind) -> pl.Series:
-    """Also takes what a reader has already typed. A value that is not of this kind becomes null."""
+    """Also takes a CSV's times and flags. A value that is not of this kind becomes null."""
     if kind in ELEMENTS:
-        return _lists(cells, kind) if cells.dtype == pl.String else cells.cast(DTYPES[kind], strict=False)
-    if kind in WORDS:
-        if may_hold(cells, r"\\|^\(empty\)$"):
-            cells = cells.cast(pl.String).to_frame().select(_unescaped(pl.first())).to_series()
-        return cells.cast(DTYPES[kind])
+        return _lists(cells, kind)
     if kind is Kind.TIME:
         return _times(cells)
-    if cells.dtype != pl.String:
-        return cells.cast(DTYPES[kind], strict=False)
     if kind is Kind.FLAG:
-        spellings = cells.drop_nulls().unique()
-        meanings = [_FLAGS.get(spelling.strip().lower()) for spelling in spellings]
-        return cells.replace_strict(spellings, pl.Series(meanings, dtype=pl.Boolean), default=None).cast(pl.Boolean)
-    numbers = cells.cast(DTYPES[kind], strict=False)
-    if numbers.null_count() == cells.null_count():
-        return numbers
-    # Data frames write a count as 80.0 once its column has a gap.
-    return cells.str.strip_chars().str.strip_suffix(".0").cast(DTYPES[kind], strict=False)
-
-
-def may_hold(texts: pl.Series, pattern: str) -> bool:
-    """A quick test that spares most columns a rewrite."""
-    return (texts if texts.dtype == pl.String else texts.unique().cast(pl.String)).str.contains(pattern).any()
+        return cells.replace_strict(_FLAGS, default=None, return_dtype=pl.Boolean)
+    if kind in WORDS and cells.str.contains(r"\\|^\(empty\)$").any():  # few columns need the rewrite
+        cells = cells.to_frame().select(_unescaped(pl.first())).to_series()
+    return cells.cast(DTYPES[kind], strict=False)
 
 
 def _unescaped(text: pl.Expr) -> pl.Expr:
@@ -75,7 +60,7 @@ def _unescaped(text: pl.Expr) -> pl.Expr:
 
 
 def _lists(cells: pl.Series, kind: Kind) -> pl.Series:
-    if may_hold(cells, r"\\|\(empty\)|(^|,)-(,|$)"):
+    if cells.str.contains(r"\\|\(empty\)|(^|,)-(,|$)").any():
         element = pl.when(pl.element() != UNSET).then(_unescaped(pl.element()))
         split = pl.when(pl.first() == EMPTY).then(pl.lit([], DTYPES[Kind.TEXTS])).otherwise(pl.first().str.split(","))
         lists = cells.to_frame().select(split.list.eval(element).alias(cells.name)).to_series()
@@ -84,19 +69,9 @@ def _lists(cells: pl.Series, kind: Kind) -> pl.Series:
 
 
 def _times(cells: pl.Series) -> pl.Series:
-    number = pl.first().cast(pl.Float64, strict=False)
-    seconds = pl.when(number > _LATEST_SECOND).then(number / 1000).otherwise(number)
-    whole = seconds.floor()
-    micros = whole.cast(pl.Int64, strict=False) * 1_000_000 + ((seconds - whole) * 1e6).round().cast(
-        pl.Int64, strict=False
-    )
-    in_range = pl.when(seconds.is_between(-62_135_596_800, _LATEST_SECOND)).then(micros)
-    times = cells.to_frame().lazy().select(in_range.cast(DTYPES[Kind.TIME])).collect().to_series().alias(cells.name)
-    if cells.dtype != pl.String:
-        return times
-    for form in ("%Y-%m-%dT%H:%M:%S%.fZ", "%+", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f", "%Y/%m/%d %H:%M:%S%.f"):
-        if times.null_count() == cells.null_count():
-            break
-        written = cells.str.to_datetime(form, time_unit="us", time_zone="UTC", strict=False, cache=False)
-        times = times.fill_null(written)
-    return times
+    if cells.str.ends_with("Z").any():
+        return cells.str.to_datetime(
+            "%Y-%m-%dT%H:%M:%S%.fZ", time_unit="us", time_zone="UTC", strict=False, cache=False
+        )
+    micros = cells.str.replace(".", "", literal=True).cast(pl.Int64, strict=False)  # seconds have six decimals
+    return micros.set(~micros.is_between(*_YEARS_1_TO_9999), None).cast(DTYPES[Kind.TIME])
