@@ -67,13 +67,18 @@ def _rebuild_edited(package: Path) -> None:
     if stamp.exists() and stamp.read_text() == _edits(package) and all(map(Path.exists, binaries)):
         return
     import subprocess
+    import time
 
     # A binary hides the source of the same name, so one whose module is no longer compiled must go.
     for binary in set(package.rglob(f"*{EXTENSION_SUFFIXES[0]}")) - binaries:
         binary.unlink()
+    began = time.time()
     command = [sys.executable, "setup.py", "--quiet", "build_ext", "--inplace"]
     build = subprocess.run(
         command, cwd=package.parent, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
     )
     if build.returncode:
+        for translated in (package.parent / "build").rglob("*.c"):
+            if translated.stat().st_mtime >= began:
+                translated.unlink()  # it may be cut short, and would pass for up to date
         raise ImportError(f"the compiled modules are out of date and did not rebuild:\n{build.stdout}{build.stderr}")

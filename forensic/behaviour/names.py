@@ -7,11 +7,11 @@ import polars as pl
 from forensic.behaviour.facts import Facts
 
 
-def names_of(addresses: Collection[str], facts: Facts) -> dict[str, list[str]]:
+def names_of(addresses: Collection[str] | pl.Series, facts: Facts) -> dict[str, list[str]]:
     """By address, a machine's own word first and then what others call it, the commonest first."""
-    if not addresses:
+    if not len(addresses):
         return {}
-    wanted = pl.Series(list(addresses), dtype=pl.String).implode()
+    wanted = (addresses if isinstance(addresses, pl.Series) else pl.Series(list(addresses), dtype=pl.String)).implode()
     counted = [
         source.select(address=pl.nth(0).cast(pl.String), name=pl.nth(1).cast(pl.String), source=rank).filter(
             pl.col("address").is_in(wanted), pl.col("name") != ""

@@ -1,7 +1,8 @@
 cimport cython
 
 from forensic.capture.conn cimport ConnWriter
-from forensic.capture.flow cimport Flow, FlowKey
+from forensic.capture.flow cimport Flow
+from forensic.capture.flow_keys cimport Place
 from forensic.capture.memory cimport Buffer, prefetch
 from forensic.capture.mirrors cimport MirrorFilter
 from forensic.capture.packet cimport Packet
@@ -30,11 +31,11 @@ cdef class Flows:
     cdef Int _until_sweep
     cdef Int _recent_time
 
-    cdef Flow* add(self, Packet* packet) noexcept nogil
-    cdef Int foresee(self, Packet* packet) noexcept nogil
+    cdef Flow* add(self, Packet* packet, Place* place) noexcept nogil
+    cdef void foresee(self, Int hashed) noexcept nogil
     cdef void fetch(self, Int hashed) noexcept nogil
     cdef void end_all(self) noexcept nogil
-    cdef Flow* _begin(self, FlowKey* key, Int hashed, Int sender, Packet* packet) noexcept nogil
+    cdef Flow* _begin(self, Place* place, Packet* packet) noexcept nogil
     cdef Flow* _blank_flow(self) noexcept nogil
     cdef void _end(self, Flow* flow) noexcept nogil
     cdef void _tick(self, Int time) noexcept nogil

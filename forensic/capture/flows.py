@@ -2,9 +2,9 @@
 
 import cython
 from cython.cimports.forensic.capture.conn import ConnWriter
-from cython.cimports.forensic.capture.flow import RESET, Flow, FlowKey, Side, add_history, flip, uses_port
+from cython.cimports.forensic.capture.flow import RESET, Flow, Side, add_history, flip, uses_port
+from cython.cimports.forensic.capture.flow_keys import Place, differ
 from cython.cimports.forensic.capture.flows import prefetch_flow
-from cython.cimports.forensic.capture.keys import secret_product, stirred
 from cython.cimports.forensic.capture.memory import allocate, append, prefetch, release
 from cython.cimports.forensic.capture.mirrors import MirrorFilter
 from cython.cimports.forensic.capture.packet import SECOND, SYN, TCP, UDP, Packet, payload_size
@@ -14,7 +14,6 @@ from cython.cimports.forensic.capture.reopening import reuses_ports, survives_re
 from cython.cimports.forensic.capture.streams import Streams
 from cython.cimports.forensic.capture.tcp import track_segment
 from cython.cimports.forensic.capture.wire import Int, Octets, octets
-from cython.cimports.libc.stdint import uint64_t
 from cython.cimports.libc.stdlib import free
 from cython.cimports.libc.string import memcpy, memset
 
@@ -45,20 +44,18 @@ class Flows:
         release(cython.address(self._open))
         free(self._buckets)
 
-    def add(self, packet: cython.pointer[Packet]) -> cython.pointer[Flow]:
+    def add(self, packet: cython.pointer[Packet], place: cython.pointer[Place]) -> cython.pointer[Flow]:
         """Count a packet and pass on its payload. Gives NULL for a mirror port's second copy."""
         self._tick(packet.time)
-        key = cython.declare(FlowKey)
-        sender = _fill_key(cython.address(key), packet)
-        hashed = _hash(cython.address(key))
-        flow: cython.pointer[Flow] = self._buckets[hashed & (self._bucket_count - 1)]
-        while flow and _differ(cython.address(flow.key), cython.address(key)):
+        sender = place.sender
+        flow: cython.pointer[Flow] = self._buckets[place.hash & (self._bucket_count - 1)]
+        while flow and differ(cython.address(flow.key), cython.address(place.key)):
             flow = flow.next
         if flow and _is_over(flow, sender, packet):
             self._end(flow)
             flow = cython.NULL
         if not flow:
-            flow = self._begin(cython.address(key), hashed, sender, packet)
+            flow = self._begin(place, packet)
         if self._mirrors.is_copy_in_flow(flow.sides + sender, packet):
             return cython.NULL
         _count(flow, sender, packet)
@@ -72,13 +69,9 @@ class Flows:
             self._streams.deliver(flow, sender, packet)
         return flow
 
-    def foresee(self, packet: cython.pointer[Packet]) -> Int:
-        """Start loading the bucket that this packet will need. Gives the hash for `fetch`."""
-        key = cython.declare(FlowKey)
-        _fill_key(cython.address(key), packet)
-        hashed = _hash(cython.address(key))
+    def foresee(self, hashed: Int) -> cython.void:
+        """Start loading the bucket that a packet will need."""
         prefetch(self._buckets + (hashed & (self._bucket_count - 1)))
-        return hashed
 
     def fetch(self, hashed: Int) -> cython.void:
         """Start loading the first flow in that bucket."""
@@ -87,20 +80,18 @@ class Flows:
     def end_all(self) -> cython.void:
         self._sweep(_NEVER, 0)
 
-    def _begin(
-        self, key: cython.pointer[FlowKey], hashed: Int, sender: Int, packet: cython.pointer[Packet]
-    ) -> cython.pointer[Flow]:
+    def _begin(self, place: cython.pointer[Place], packet: cython.pointer[Packet]) -> cython.pointer[Flow]:
         if 2 * _open_count(self) >= self._bucket_count:
             self._rehash(4 * self._bucket_count)
         flow = self._blank_flow()
         append(cython.address(self._open), octets(cython.address(flow), cython.sizeof(cython.p_void)))
-        bucket = self._buckets + (hashed & (self._bucket_count - 1))
-        flow.key, flow.hash, flow.next = key[0], hashed, bucket[0]
+        bucket = self._buckets + (place.hash & (self._bucket_count - 1))
+        flow.key, flow.hash, flow.next = place.key, place.hash, bucket[0]
         bucket[0] = flow
         flow.start = flow.end = flow.latest = packet.time
         flow.idle_limit, flow.deadline = _IDLE_LIMIT, packet.time + _IDLE_LIMIT
-        flow.originator = sender
-        _set_mac(flow.sides + 1 - sender, packet.destination_mac)
+        flow.originator = place.sender
+        _set_mac(flow.sides + 1 - place.sender, packet.destination_mac)
         if comes_from_server(packet):
             flip(flow)
         flow.row = self.writer.begin(packet)
@@ -186,72 +177,6 @@ def _open_flows(flows: Flows) -> cython.pointer[cython.pointer[Flow]]:
 @cython.inline
 def _open_count(flows: Flows) -> Int:
     return flows._open.size // cython.sizeof(cython.p_void)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.inline
-def _fill_key(key: cython.pointer[FlowKey], packet: cython.pointer[Packet]) -> Int:
-    """Gives the side that sent the packet."""
-    source, destination = cython.declare(uint64_t[2]), cython.declare(uint64_t[2])
-    _load_address(source, packet.source)
-    _load_address(destination, packet.destination)
-    sender: Int
-    if source[0] != destination[0]:
-        sender = source[0] > destination[0]
-    elif source[1] != destination[1]:
-        sender = source[1] > destination[1]
-    else:
-        sender = packet.source_port > packet.destination_port
-    # Constant indices let the key stay in registers.
-    for word in range(2):
-        key.addresses[word] = destination[word] if sender else source[word]
-        key.addresses[2 + word] = source[word] if sender else destination[word]
-    key.ports[0] = packet.destination_port if sender else packet.source_port
-    key.ports[1] = packet.source_port if sender else packet.destination_port
-    key.protocol, key.address_size = packet.protocol, packet.source.size
-    key.one_way = sender + 1 if packet.one_way else 0
-    return sender
-
-
-@cython.cfunc
-@cython.nogil
-@cython.inline
-def _load_address(words: cython.pointer[uint64_t], address: Octets) -> cython.void:
-    # Copies of a constant size compile to single moves.
-    words[0] = words[1] = 0
-    if address.size == 16:
-        memcpy(words, address.data, 16)
-    elif address.size == 4:
-        memcpy(words, address.data, 4)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.inline
-def _last_word(key: cython.pointer[FlowKey]) -> uint64_t:
-    kind: uint64_t = key.protocol << 16 | key.address_size << 8 | key.one_way
-    return (kind << 16 | key.ports[0]) << 16 | key.ports[1]
-
-
-@cython.cfunc
-@cython.nogil
-@cython.inline
-def _hash(key: cython.pointer[FlowKey]) -> Int:
-    total = secret_product(_last_word(key), 4)
-    for word in range(4):
-        total += secret_product(key.addresses[word], word)
-    return stirred(total) >> 32
-
-
-@cython.cfunc
-@cython.nogil
-@cython.inline
-def _differ(one: cython.pointer[FlowKey], other: cython.pointer[FlowKey]) -> cython.bint:
-    difference = _last_word(one) ^ _last_word(other)
-    for word in range(4):
-        difference |= one.addresses[word] ^ other.addresses[word]
-    return difference != 0
 
 
 @cython.cfunc

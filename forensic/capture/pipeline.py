@@ -7,6 +7,7 @@ from cython.cimports.cpython.exc import PyErr_CheckSignals, PyErr_SetFromErrno
 from cython.cimports.forensic.capture.clock import Clock, is_expected, note_time
 from cython.cimports.forensic.capture.containers import Records
 from cython.cimports.forensic.capture.flow import add_service
+from cython.cimports.forensic.capture.flow_keys import Place, locate
 from cython.cimports.forensic.capture.flows import Flows
 from cython.cimports.forensic.capture.fragments import Fragments
 from cython.cimports.forensic.capture.keys import fixed_hash
@@ -115,7 +116,7 @@ class Pipeline:
     @cython.nogil
     def _read_batch(self, batch: Octets) -> cython.void:
         """A few packets at a time: their headers first, so that their flows load from memory all at once."""
-        packets, hashes = cython.declare(Packet[16]), cython.declare(Int[16])
+        packets, places = cython.declare(Packet[16]), cython.declare(Place[16])
         self._records.unread = batch
         has_more: cython.bint = True
         while has_more:
@@ -126,29 +127,30 @@ class Pipeline:
                 if not is_expected(self._clock, packets[count].time):
                     self._clock.hold(packets + count)
                     break
-                hashes[count] = self._look_ahead(packets + count)
+                self._look_ahead(packets + count, places + count)
                 count += 1
             for index in range(count):
-                if hashes[index] >= 0:
-                    self._flows.fetch(hashes[index])
+                if places[index].hash >= 0:
+                    self._flows.fetch(places[index].hash)
             for index in range(count):
-                self._read_frame(packets + index, hashes[index])
+                self._read_frame(packets + index, places + index)
             if self._clock.held:
                 self._read_held(False)
 
     @cython.cfunc
     @cython.nogil
     def _read_held(self, is_end: cython.bint) -> cython.void:
-        packet = cython.declare(Packet)
+        packet, place = cython.declare(Packet), cython.declare(Place)
         while self._clock.release(cython.address(packet), is_end):
-            self._read_frame(cython.address(packet), self._look_ahead(cython.address(packet)))
+            self._look_ahead(cython.address(packet), cython.address(place))
+            self._read_frame(cython.address(packet), cython.address(place))
 
     @cython.cfunc
     @cython.nogil
     @cython.inline
-    def _read_frame(self, packet: cython.pointer[Packet], hashed: Int) -> cython.void:
-        if hashed >= 0:
-            self._follow(packet, 0)
+    def _read_frame(self, packet: cython.pointer[Packet], place: cython.pointer[Place]) -> cython.void:
+        if place.hash >= 0:
+            self._follow(packet, place, 0)
         else:
             self._dissect(packet, 0)
         if self._fragments.ready:
@@ -157,21 +159,23 @@ class Pipeline:
     @cython.cfunc
     @cython.nogil
     @cython.inline
-    def _look_ahead(self, packet: cython.pointer[Packet]) -> Int:
-        """Read the headers of plain TCP or UDP, and give its flow's hash. Anything else gives -1, for `_dissect`."""
+    def _look_ahead(self, packet: cython.pointer[Packet], place: cython.pointer[Place]) -> cython.void:
+        """Read the headers of plain TCP or UDP, and locate its flow. Anything else gets hash -1, for `_dissect`."""
+        place.hash = -1
         note_time(self._clock, packet.time)
         self._snapped += packet.uncaptured > 4  # a stripped frame check sequence is no loss
         if self._trace is not None:
-            return -1
+            return
         unwrap_links(packet)
         rest, uncaptured = packet.rest, packet.uncaptured
         is_whole: cython.bint = (
             packet.layer in (IPV4, IPV6) and read_ip(packet) and not (packet.more_fragments or packet.fragment_offset)
         )
         if is_whole and packet.protocol in (TCP, UDP) and read_transport(packet):
-            return self._flows.foresee(packet)
-        packet.rest, packet.uncaptured = rest, uncaptured
-        return -1
+            locate(packet, place)
+            self._flows.foresee(place.hash)
+        else:
+            packet.rest, packet.uncaptured = rest, uncaptured
 
     def finish(self) -> list:  # type: ignore[type-arg]
         """Gives the rows of every table, `conn` first."""
@@ -232,14 +236,15 @@ class Pipeline:
     @cython.cfunc
     @cython.nogil
     def _read_reassembled(self) -> cython.void:
-        whole = cython.declare(Packet)
+        whole, place = cython.declare(Packet), cython.declare(Place)
         packet: cython.pointer[Packet] = cython.address(whole)
         while self._fragments.take(packet):
             if packet.fragment_offset:
                 if packet.protocol == UDP:
                     # Its ports are lost, and read as 0. It still counts, since floods are made of these.
                     read_transport(packet)
-                    self._flows.add(packet)
+                    locate(packet, cython.address(place))
+                    self._flows.add(packet, cython.address(place))
             elif packet.source.size != 4 and not skip_extensions(packet):
                 self._malformed += 1
             elif not (packet.more_fragments or packet.fragment_offset):
@@ -252,17 +257,19 @@ class Pipeline:
     @cython.cfunc
     @cython.nogil
     def _read_datagram(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
+        place = cython.declare(Place)
         if enter_ip_tunnel(packet):
             self._descend(packet, depth)
         elif read_transport(packet):
-            self._follow(packet, depth)
+            locate(packet, cython.address(place))
+            self._follow(packet, cython.address(place), depth)
         else:
             self._malformed += 1
 
     @cython.cfunc
     @cython.nogil
-    def _follow(self, packet: cython.pointer[Packet], depth: Int) -> cython.void:
-        flow = self._flows.add(packet)
+    def _follow(self, packet: cython.pointer[Packet], place: cython.pointer[Place], depth: Int) -> cython.void:
+        flow = self._flows.add(packet, place)
         if self._trace is not None and flow:
             self._trace.note_flow(packet, flow.row)
         tunnel = enter_udp_tunnel(packet) if flow and packet.protocol == UDP else cython.NULL

@@ -21,32 +21,32 @@ from forensic.triage.report import Node
 def nodes_called(words: Iterable[str], ranked: Sequence[Node], facts: Facts, machines: Machines) -> tuple[Node, ...]:
     """In order of rank. A name gives every machine that goes by it."""
     by_address = {address: node for node in ranked for address in node.addresses}
-    known = {*by_address, *_addresses_in(facts)}
+    known = pl.concat([pl.Series("address", list(by_address), pl.Categorical), *_addresses_in(facts)])
     found = {address for word in words for address in _addresses_called(word, known, facts)}
     places = sorted({by_address[address].rank for address in found & by_address.keys()})
     others = sorted({machines.of(address) for address in found - by_address.keys()})
     return (*(ranked[place - 1] for place in places), *unranked(others, facts, len(ranked) + 1))
 
 
-def _addresses_in(facts: Facts) -> list[str]:
-    columns = [
-        rows[column.name].unique().cast(pl.String).alias("address")
+def _addresses_in(facts: Facts) -> list[pl.Series]:
+    return [
+        rows[column.name].alias("address")
         for name, rows in facts.case.tables.items()
         if name in TABLES
         for column in TABLES[name].columns
         if column.kind is Kind.ADDRESS and column.name in rows
     ]
-    return list(filter(str.isprintable, pl.concat(columns).drop_nulls().unique())) if columns else []
 
 
-def _addresses_called(typed: str, known: set[str], facts: Facts) -> Iterable[str]:
+def _addresses_called(typed: str, known: pl.Series, facts: Facts) -> Iterable[str]:
     word = typed.strip().lower()
-    if spelled := known.intersection((word, link_address(word), _ip_address(word))):
+    spellings = pl.Series([word, link_address(word), _ip_address(word)], dtype=pl.Categorical).drop_nulls()
+    if spelled := set(filter(str.isprintable, known.filter(known.is_in(spellings.implode())).unique())):
         return spelled
     in_full: dict[str, list[str]] = {}
     in_short: dict[str, list[str]] = {}
-    for address, names in names_of(known, facts).items():
-        for name in (printable(name).lower().rstrip(".") for name in names):
+    for address, names in names_of(known.unique().drop_nulls().cast(pl.String), facts).items():
+        for name in (printable(name).lower().rstrip(".") for name in names if address.isprintable()):
             in_full.setdefault(name, []).append(address)
             in_short.setdefault(name.partition(".")[0], []).append(address)
     if named := in_full.get(word.rstrip(".")) or in_short.get(word):
