@@ -61,7 +61,8 @@ def options_of(arguments):
 @pytest.mark.parametrize("page", [page for page in PAGES if any(commands(page))], ids=lambda page: page.name)
 def test_a_pages_commands_run_in_order(page):
     for arguments in commands(page):
-        if any(map(NOT_HERE.search, arguments)) or "-" in arguments:
+        lacks_zeek = "--parser zeek" in " ".join(arguments) and not shutil.which("zeek")
+        if any(map(NOT_HERE.search, arguments)) or "-" in arguments or lacks_zeek:
             assert {word for word in arguments if re.match(r"--?\w", word)} <= options_of(arguments)
         else:
             done = CliRunner().invoke(app, arguments, catch_exceptions=False)
