@@ -5,8 +5,10 @@ import sys
 
 import dpkt
 import pytest
+from typer.testing import CliRunner
 
-from benchmarks import shapes, speed
+from benchmarks import many_logs, shapes, speed
+from forensic.cli.app import app
 from forensic.inputs import read_case
 
 
@@ -77,6 +79,20 @@ def test_each_shape_holds_what_it_says(tmp_path, shape, table, column, distinct)
     with (tmp_path / "shape.pcap").open("wb") as file:
         shapes.SHAPES[shape](file, 1000)
     assert read_case([tmp_path / "shape.pcap"]).tables[table][column].n_unique() == distinct
+
+
+@pytest.mark.parametrize("layout", [[], ["--json"]])
+def test_each_copy_of_a_log_has_connections_and_machines_of_its_own(tmp_path, monkeypatch, layout):
+    export = ["export", str(shapes.SAMPLE), "--format", "zeek", "--out", str(tmp_path / "small")]
+    assert CliRunner().invoke(app, export).exit_code == 0
+    small = read_case([tmp_path / "small"]).tables
+    rows = 3 * sum(small[kind].height for kind in many_logs.KINDS)
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "small"), str(tmp_path / "large"), f"--rows={rows}", *layout])
+    many_logs.main()
+    large = read_case([tmp_path / "large"]).tables
+    assert sum(large[kind].height for kind in many_logs.KINDS) == rows
+    assert large["conn"]["uid"].n_unique() == 3 * small["conn"].height
+    assert large["dns"]["id.orig_h"].n_unique() == 3 * small["dns"]["id.orig_h"].n_unique()
 
 
 def test_a_peer_that_takes_too_long_is_stopped(tmp_path):
