@@ -34,7 +34,6 @@ from cython.cimports.forensic.capture.wire import (
     nothing,
     part,
     starts_with,
-    starts_with_nocase,
     trimmed,
     u8,
 )
@@ -59,6 +58,7 @@ from cython.cimports.forensic.protocols.http_fields import (
     is_request_line,
     is_status_line,
 )
+from cython.cimports.forensic.protocols.lines import is_among
 from cython.cimports.libc.string import memset
 
 _MOST_HEADERS = cython.declare(Int, 256)
@@ -79,6 +79,7 @@ class Http(Parser):
         self.fields = HttpFields()
         self.rows = self.fields.rows
         self.bodies = HttpBodies(self.rows, tap)
+        self.bodies.overlong = cython.address(self.overlong)
         self.tables = [self.rows]
 
     @cython.cfunc
@@ -178,6 +179,8 @@ class Http(Parser):
         elif session.from_client and ends_in_version(line) and not _is_folded(data, line) and is_request_line(line):
             self._break_off(session)
             self._begin(session, line)
+        elif message.phase == HEADERS and message.is_tapped and _is_folded(data, line):
+            self.tap.send(session, FIELD, 0, first(data, KEPT_BODY), nothing())
         elif message.phase == HEADERS and session.from_client and message.header_count and _is_folded(data, line):
             self.fields.folded_line(message.row, message.last_column, line)
         elif message.phase == HEADERS:
@@ -258,6 +261,9 @@ class Http(Parser):
             self._end_headers(session)
             return
         message = message_of(session)
+        message.is_tapped = self.tap is not None and _describes_body(line)
+        if message.is_tapped:
+            self.tap.send(session, FIELD, 0, first(line, KEPT_BODY), nothing())
         if not session.from_client and lower(u8(line, 0)) not in b"cst":  # none that is read of a reply
             return
         name, value = trimmed(before(line, ord(":"))), trimmed(beyond(line, ord(":")))
@@ -270,8 +276,6 @@ class Http(Parser):
             message.chunked = find_nocase(value, "chunked") >= 0
         elif equals_nocase(name, "content-encoding"):
             message.encoded = not equals_nocase(value, "identity")
-        if self.tap is not None and starts_with_nocase(name, "content-"):
-            self.tap.send(session, FIELD, 0, first(line, KEPT_BODY), nothing())
         message.header_count += 1
         if not session.from_client:
             self.fields.reply_header(message.row, name, value)
@@ -285,6 +289,7 @@ class Http(Parser):
         message = message_of(session)
         if session.from_client:
             message.length = max(message.length, 0)
+            self.bodies.expect_request(session)
         else:
             code, method = self.rows.number_at(message.row, "status_code"), self.rows.text_at(message.row, "method")
             session.switched = code == 101 or (code // 100 == 2 and equals_nocase(method, "connect"))
@@ -299,6 +304,15 @@ class Http(Parser):
 @cython.nogil
 def _is_usual_port(flow: cython.pointer[Flow]) -> cython.bint:
     return server_port(flow) in (80, 81, 3128, 8000, 8080, 8888)
+
+
+@cython.cfunc
+@cython.nogil
+def _describes_body(header: Octets) -> cython.bint:
+    names: cython.p_const_char = (
+        "content-type|content-length|content-range|content-disposition|content-encoding|transfer-encoding"
+    )
+    return find(header, ord(":")) > 0 and is_among(trimmed(before(header, ord(":"))), names)
 
 
 @cython.cfunc

@@ -8,6 +8,7 @@ from forensic.protocols.contents.tap cimport Tap
 
 cdef enum:
     KEPT_BODY = 2048
+    KEPT_FORM = 65536  # what the user typed may follow a long hidden field
 
 cdef enum Phase:
     START, HEADERS, BODY, CHUNK_SIZE, CHUNK, TRAILERS
@@ -23,6 +24,9 @@ ctypedef struct Message:
     int searched  # bytes of an unfinished line that hold no line end
     uint8_t chunked
     uint8_t encoded
+    uint8_t is_form
+    uint8_t is_kept_longer
+    uint8_t is_tapped  # the last header went to the tap
     uint8_t is_cut  # the rest of the current line is to be dropped
     uint8_t is_junk  # what came before has been counted as junk
 
@@ -35,11 +39,17 @@ ctypedef struct Exchange:
 cdef inline Message* message_of(Session* session) noexcept nogil:
     return &(<Exchange*>session.state).request if session.from_client else &(<Exchange*>session.state).reply
 
+cdef inline Int kept_of(Message* request) noexcept nogil:
+    return KEPT_FORM if request.is_kept_longer else KEPT_BODY
+
 @cython.final
 cdef class HttpBodies:
     cdef Rows rows
     cdef Tap tap
+    cdef Int room_for_forms
+    cdef Int* overlong  # the parser's count
 
+    cdef void expect_request(self, Session* session) noexcept nogil
     cdef void announce(self, Session* session) noexcept nogil
     cdef Int pass_on(self, Session* session, Octets data) noexcept nogil
     cdef Int read(self, Session* session, Octets data) noexcept nogil

@@ -106,6 +106,30 @@ def test_segments_that_no_parser_knows(tmp_path, port, count, is_read):
     assert case.tables["http"].height == is_read
 
 
+def form(body):
+    return http.request(method="POST", headers={"Content-Type": "application/x-www-form-urlencoded"}, body=body)
+
+
+@pytest.mark.parametrize("is_chunked", [False, True])
+@pytest.mark.parametrize(("size", "kept"), [(2049, 2049), (65_536, 65_536), (65_537, 65_536), (200_000, 65_536)])
+def test_a_form_is_read_further_than_other_bodies(tmp_path, size, kept, is_chunked):
+    body = (b"state=" + b"0123456789" * 20_000)[:size]
+    request = form(body)
+    if is_chunked:
+        chunks = [body[start : start + 1024] for start in range(0, size + 1024, 1024)]
+        request = request[:-size].replace(b"Content-Length: %d" % size, b"Transfer-Encoding: chunked")
+        request += b"".join(b"%x\r\n%s\r\n" % (len(chunk), chunk) for chunk in chunks)
+    case = play(tmp_path, [b">" + request, b">" + REQUEST])
+    assert rows(case, "http", "request_body", "request_body_len") == [(body[:kept].decode(), size), (None, 0)]
+    assert ("read only in part: 1." in " ".join(case.health.notes)) == (kept < size)
+
+
+def test_long_forms_cannot_fill_the_memory(tmp_path):
+    case = play(tmp_path, [b">" + form(b"a" * 65_536)] * 515)
+    assert list(map(len, rows(case, "http", "request_body"))) == [65_536] * 512 + [2048] * 3
+    assert "read only in part: 3." in " ".join(case.health.notes)
+
+
 def test_a_body_and_the_list_of_header_names_are_cut(tmp_path):
     request = http.request(method="POST", headers={f"X{number}": "a" for number in range(300)}, body=b"b" * 3000)
     case = play(tmp_path, [b">" + request])

@@ -79,6 +79,30 @@ def test_a_download_is_decoded(tmp_path, coding, encode, chunk_size):
     ]
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        b"Transfer-Encoding: gzip, chunked",
+        b"Transfer-Encoding: chunked\r\nContent-Encoding:\r\n gzip\r\nVia: a,\r\n br",
+        b"Transfer-Encoding: chunked\r\nContent-Range\r\nContent-Encoding : gzip",
+        b"Content-Language: en\r\n" * 100 + b"Transfer-Encoding: chunked\r\nContent-Encoding: gzip",
+    ],
+)
+def test_a_coding_is_found_however_the_headers_are_written(tmp_path, fields):
+    packed = gzip.compress(TOOL)
+    reply = b"HTTP/1.1 200 OK\r\n%s\r\n\r\n%x\r\n%s\r\n0\r\n\r\n" % (fields, len(packed), packed)
+    assert extracted(tmp_path, record([b">" + http.request(), b"<" + reply], 80), "complete") == [(TOOL, True)]
+
+
+@pytest.mark.parametrize(
+    ("coding", "found"), [("Base64 (as ever)", (b"tool", None)), ("x-uuencode", (b"dG9vbA==", "not decoded"))]
+)
+def test_a_part_is_complete_only_in_a_known_coding(tmp_path, coding, found):
+    body = f"--b\nContent-Type: a/b\nContent-Transfer-Encoding: {coding}\n\ndG9vbA==\n--b--".encode()
+    request = http.request(method="POST", headers={"Content-Type": "multipart/mixed; boundary=b"}, body=body)
+    assert extracted(tmp_path, record([b">" + request], 80), "flaw") == [found]
+
+
 def test_uploads_are_files_and_a_forms_other_fields_are_not(tmp_path):
     found = extracted(tmp_path, form(tool=TOOL, notes=NOTES), "filename", "sender", "uploaded", "complete")
     assert found == [(TOOL, "tool", CLIENT.ip, True, True), (NOTES, "notes", CLIENT.ip, True, True)]

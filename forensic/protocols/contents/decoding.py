@@ -18,13 +18,12 @@ _ARROW_CODECS = {"br": "brotli", "zstd": "zstd"}
 _NOT_BASE64 = re.compile(rb"[^A-Za-z0-9+/]+")
 
 
-def decompressed(spool: Spool, codings: str, store: Store) -> tuple[Spool, Flaw | None]:
+def decompressed(spool: Spool, codings: list[str], store: Store) -> tuple[Spool, Flaw | None]:
     """In place of `spool`. What cannot be decoded at all stays as it was sent."""
     earned = MOST_EXPANSION * spool.size
-    names = [name for name in re.findall(r"[\w-]+", codings.lower()) if name not in ("identity", "none")]
-    if len(names) > _MOST_CODINGS:
+    if len(codings) > _MOST_CODINGS:
         return spool, Flaw.UNDECODED
-    for name in reversed(names):
+    for name in reversed(codings):
         plain, flaw, limit = store.spool(), None, max(earned, min(ALLOWANCE, RESERVE - store.overdrawn))
         try:
             for block in _expanded(spool, name):

@@ -32,7 +32,7 @@ class MailListener(Listener):
             if name is not None or is_attached or part.headers.get_content_maintype() != "text":
                 # The line break before a boundary is not the part's, but a gap beside it is.
                 has_gap = bisect_left(gaps, part.start) < bisect_right(gaps, part.end + 2)
-                flaw = Flaw.UNFINISHED if not part.is_ended else Flaw.GAP if has_gap else None
+                flaw = Flaw.UNFINISHED if not part.is_ended else Flaw.GAP if has_gap else part.flaw
                 self.store.add(mail, Label("SMTP", True, name), part.content, flaw)
         mail.spool.discard()
 

@@ -15,8 +15,10 @@ from email.policy import Compat32
 
 from forensic.protocols.contents.decoding import transfer_decoded
 from forensic.protocols.contents.spool import BLOCK_SIZE, Spool
+from forensic.protocols.contents.store import Flaw
 
 _DEEPEST = 16
+_KNOWN_CODINGS = ("", "7bit", "8bit", "binary", "base64", "quoted-printable")
 _LONGEST_FIELD = 2048  # the standard library takes quadratic time over some
 # A message may have so many boundaries, and one more for each so many bytes sent.
 _FREE_BOUNDARIES, _BYTES_A_BOUNDARY = 16, 32
@@ -36,7 +38,11 @@ class Part:
 
     @property
     def coding(self) -> str:
-        return self.headers.get("content-transfer-encoding", "").strip().lower()
+        return self.headers.get("content-transfer-encoding", "").partition("(")[0].strip(' \t\r\n";').lower()
+
+    @property
+    def flaw(self) -> Flaw | None:
+        return None if self.coding in _KNOWN_CODINGS else Flaw.UNDECODED
 
     @property
     def content(self) -> Iterable[bytes]:

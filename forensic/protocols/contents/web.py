@@ -11,8 +11,10 @@ from forensic.protocols.contents.mime import Part, headers_of, leaves, name_in
 from forensic.protocols.contents.store import Flaw, Label, Listener, Store, Transfer
 
 _PARTIAL_CONTENT = 206
-_MOST_FIELDS = 16
+_MOST_FIELDS = 64
+_SPACE_AFTER_NAME = re.compile(rb"^([\w-]+)\s+:")
 _FORMS = ("multipart/form-data", "multipart/mixed", "multipart/related")
+_NO_CODING = ("identity", "none", "chunked")  # the parser has joined the chunks
 _RANGE = re.compile(r"(\d{1,18})-(\d{1,18})/(?:(\d{1,18})|\*)")
 
 
@@ -34,7 +36,7 @@ class WebListener(Listener):
 
     def field(self, message: Message) -> None:
         if len(fields := self._fields[message.from_client]) < _MOST_FIELDS:
-            fields.append(message.data + b"\n")
+            fields.append(_SPACE_AFTER_NAME.sub(rb"\1:", message.data.rstrip()) + b"\n")
 
     def begin(self, message: Message) -> None:
         """With the status, the host and the target."""
@@ -56,9 +58,10 @@ class WebListener(Listener):
 
     def _finish(self, body: Transfer, heading: _Heading, flaw: Flaw | None) -> None:
         headers, uploaded = heading.headers, body.first.from_client
-        codings = ",".join(headers.get_all("content-encoding", []))
+        listed = ",".join(headers.get_all("content-encoding", []) + headers.get_all("transfer-encoding", []))
+        codings = [name for name in re.findall(r"[\w-]+", listed.lower()) if name not in _NO_CODING]
         length = headers.get("content-length", "")
-        total = int(length) if re.fullmatch("[0-9]{1,18}", length) and not codings else None
+        total = int(length) if re.fullmatch("[0-9]{1,18}", length) and not listed else None
         span = _RANGE.search(headers.get("content-range", ""))
         if span or heading.status == _PARTIAL_CONTENT:
             total = int(span[3]) if span and span[3] else None
@@ -74,5 +77,5 @@ class WebListener(Listener):
                 self.store.add(body, label, spool.blocks(0, spool.size), flaw)
             elif (name := name_in(part.headers)) is not None or part.headers.get_content_maintype() != "text":
                 cut = flaw if flaw is Flaw.PART else None if part.is_ended else flaw or Flaw.UNFINISHED
-                self.store.add(body, replace(label, name=name, total_bytes=None), part.content, cut)
+                self.store.add(body, replace(label, name=name, total_bytes=None), part.content, cut or part.flaw)
         spool.discard()

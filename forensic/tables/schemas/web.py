@@ -38,7 +38,7 @@ HTTP = Table(
         Column("cookie", Kind.TEXT, "Cookie header", Secrecy.WHOLE),
         Column("authorization", Kind.TEXT, "Authorization header", Secrecy.WHOLE),
         Column("content_type", Kind.LABEL, "The request's Content-Type"),
-        Column("request_body", Kind.TEXT, "The first 2,048 bytes of the request body", Secrecy.EMBEDDED),
+        Column("request_body", Kind.TEXT, "The request body's first 2 KiB, or a form's 64 KiB", Secrecy.EMBEDDED),
         Column("server", Kind.LABEL, "The reply's Server header"),
         Column("resp_content_type", Kind.LABEL, "The reply's Content-Type"),
     ),
