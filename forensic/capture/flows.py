@@ -2,7 +2,7 @@
 
 import cython
 from cython.cimports.forensic.capture.conn import ConnWriter
-from cython.cimports.forensic.capture.flow import RESET, Flow, Side, add_history, flip, uses_port
+from cython.cimports.forensic.capture.flow import Flow, Side, add_history, flip, uses_port
 from cython.cimports.forensic.capture.flow_keys import Place, differ
 from cython.cimports.forensic.capture.flows import prefetch_flow
 from cython.cimports.forensic.capture.memory import allocate, append, prefetch, release
@@ -10,7 +10,7 @@ from cython.cimports.forensic.capture.mirrors import MirrorFilter
 from cython.cimports.forensic.capture.packet import SECOND, SYN, TCP, UDP, Packet, payload_size
 from cython.cimports.forensic.capture.pages import Pages, reserve, unmap
 from cython.cimports.forensic.capture.ports import comes_from_server
-from cython.cimports.forensic.capture.reopening import reuses_ports, survives_reset
+from cython.cimports.forensic.capture.reopening import may_survive, reuses_ports, survives_closing
 from cython.cimports.forensic.capture.streams import Streams
 from cython.cimports.forensic.capture.tcp import track_segment
 from cython.cimports.forensic.capture.wire import Int, Octets, octets
@@ -140,7 +140,7 @@ class Flows:
             flow = flows[index]
             if index + _SWEEP_AHEAD < _open_count(self):
                 prefetch_flow(flows[index + _SWEEP_AHEAD])
-            if flow.row >= 0 and time >= flow.deadline and not _may_survive(flow, time):
+            if flow.row >= 0 and time >= flow.deadline and not may_survive(flow, time):
                 self._end(flow)
             elif flow.row >= 0 and index < evict_before and flow.sides[0].packets + flow.sides[1].packets == 1:
                 self.ended_early += 1
@@ -184,18 +184,10 @@ def _open_count(flows: Flows) -> Int:
 @cython.inline
 def _is_over(flow: cython.pointer[Flow], sender: Int, packet: cython.pointer[Packet]) -> cython.bint:
     if packet.time >= flow.deadline:
-        return not survives_reset(flow, sender, packet)
+        return not survives_closing(flow, sender, packet)
     if packet.time < flow.start - flow.idle_limit:
         return True
     return packet.flags & SYN != 0 and reuses_ports(flow, sender, packet)
-
-
-@cython.cfunc
-@cython.nogil
-def _may_survive(flow: cython.pointer[Flow], time: Int) -> cython.bint:
-    """A connection that was reset while it was being read is kept, in case the RST was forged."""
-    is_reset: cython.bint = flow.sides[0].state == RESET or flow.sides[1].state == RESET
-    return is_reset and flow.session != cython.NULL and time < flow.end + flow.idle_limit
 
 
 @cython.cfunc

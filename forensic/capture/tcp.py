@@ -52,7 +52,8 @@ def track_segment(flow: cython.pointer[Flow], sender: Int, packet: cython.pointe
     _advance(flow, sender, flags, start, end, size)
     if own.state != ESTABLISHED or flags & (SYN | FIN | RST):
         _change_state(flow, sender, packet)
-    if not flow.closing and (peer.state != INACTIVE or own.state not in (SYN_SENT, SYN_ACK_SENT)):
+    is_attempt: cython.bint = peer.state == INACTIVE and own.state in (SYN_SENT, SYN_ACK_SENT)
+    if not flow.closing and (not is_attempt or (is_new and not flags & SYN)):
         flow.deadline = flow.end + flow.idle_limit
     return is_new
 

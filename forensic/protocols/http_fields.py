@@ -27,6 +27,7 @@ from cython.cimports.forensic.protocols.lines import is_among
 from forensic.tables.schemas.web import HTTP
 
 _LONGEST_METHOD = cython.declare(Int, 24)
+_COMMON_METHODS = cython.declare(cython.p_const_char, "get|post|head|put|delete|options|patch|propfind|trace")
 
 
 def is_status_line(start: Octets) -> cython.bint:
@@ -46,6 +47,8 @@ def is_request_line(start: Octets) -> cython.bint:
     target = trimmed(after(line, size))
     if find(start, ord("\n")) >= 0:
         return starts_with(line, "GET /")  # HTTP/0.9
+    if start.size > _LONGEST_METHOD + 4 and is_among(first(start, size), _COMMON_METHODS):
+        return True  # the last moment to tell, however oddly the line goes on
     if not target.size:  # some servers take any number of spaces
         return start.size > _LONGEST_METHOD + 4 and u8(line, 0) <= ord("Z") and size == line.size
     is_url: cython.bint = starts_with_nocase(target, "http://") or starts_with_nocase(target, "https://")
@@ -77,7 +80,7 @@ def _has_common_method(line: Octets) -> cython.bint:
         return False
     method = before(first(line, _LONGEST_METHOD), ord(" "))
     has_target: cython.bint = u8(line, method.size + 1) == ord("/") or starts_with(after(line, method.size), " http")
-    return has_target and is_among(method, "get|post|head|put|delete|options|patch|propfind|trace")
+    return has_target and is_among(method, _COMMON_METHODS)
 
 
 @cython.cfunc

@@ -53,6 +53,21 @@ def test_a_forged_reset_and_a_pause_within_a_request(tmp_path, connection, offse
     assert served(tmp_path, connection.wait(100).exchange(REQUEST[8:], RESPONSE))
 
 
+def test_forged_fins_and_a_pause_within_a_request(tmp_path, connection):
+    client, server = connection.send(REQUEST[:8]).client, connection.server
+    forge(connection, "FA", 0)
+    connection.capture.segment(SERVER, CLIENT, client.port, "FA", source_port=80, seq=server.seq, ack=client.seq)
+    assert served(tmp_path, connection.wait(100).exchange(REQUEST[8:], RESPONSE))
+
+
+def test_a_slow_request_seen_in_one_direction_only(tmp_path):
+    connection = Capture().connect(CLIENT, SERVER, 80, handshake=False).syn()
+    for offset, octet in enumerate(REQUEST):
+        forge(connection.wait(1), "PA", offset, bytes([octet]))
+    case = read(tmp_path, connection.capture)
+    assert (rows(case, "conn", "orig_bytes"), rows(case, "http", "uri")) == ([len(REQUEST)], ["/wanted?a=1"])
+
+
 def test_more_segments_beyond_the_window_than_can_be_held(tmp_path, connection):
     for number in range(1100):
         forge(connection, "A", (1 << 24) + number, b"x")
@@ -78,7 +93,7 @@ def test_small_segments_after_a_gap(tmp_path, connection, size):
     assert served(tmp_path, connection.ack(by_server=True).send(REQUEST, segment_size=size).reply(RESPONSE))
 
 
-@pytest.mark.parametrize("start", [b"GET " + b" " * 50, b"GET https://www.example.com"])
+@pytest.mark.parametrize("start", [b"GET " + b" " * 50, b"GET https://a.test", b"GET ftp://a.test", b"GET a", b"get "])
 def test_an_odd_request_line_in_one_byte_segments(tmp_path, connection, start):
-    connection.send(start + REQUEST[4:], segment_size=1)
+    connection.send(start + b"/folder" * 9 + REQUEST[4:], segment_size=1)
     assert rows(read(tmp_path, connection.capture), "http", "host") == ["www.example.com"]
