@@ -14,6 +14,7 @@ ARGUS = "argus"
 # The first log that has all the fields of one of its groups. Some are listed only so as not to be taken for another.
 _MARKS = {
     ARGUS: "starttime+srcaddr+dstaddr+proto",
+    "files": "seen_bytes fuid+depth fuid+md5 fuid+sha1 fuid+sha256",
     "sip": "call_id request_from request_path",
     "conn": "conn_state orig_pkts orig_bytes",
     "dhcp": "msg_types assigned_ip assigned_addr",
