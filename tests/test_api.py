@@ -143,3 +143,13 @@ def test_a_private_report_stays_private_when_it_is_replaced(small, tmp_path):
     (tmp_path / "a.json").touch(0o600)
     scanned(small).save(tmp_path / "a.json")
     assert (tmp_path / "a.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_an_indicators_rule_can_be_allowed_by_the_name_that_the_report_gives(tmp_path):
+    (listed := tmp_path / "ioc.txt").write_text("203.0.113.66")
+
+    def rules(**options):
+        return set(forensic.scan(INTRUSION, engine="anomaly", ioc=listed, **options).findings["rule"].drop_nulls())
+
+    assert rules() == {"ioc-address", "ioc-answer"}
+    assert rules(allow="ioc-answer") == {"ioc-address"}

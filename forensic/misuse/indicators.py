@@ -21,6 +21,7 @@ from forensic.tables.grouping import number_pairs
 from forensic.tables.schemas import TABLES
 
 _TEXT = pl.col("text")
+BEHAVIOUR = "indicator"
 _MD5_LENGTH = 32
 _MOST_LABELS = 16  # of a listed domain
 
@@ -110,13 +111,12 @@ class _Check:
     has_target: bool = True
 
 
-def _checks(facts: Facts) -> list[_Check]:
-    talks = ["conn"] if facts.has("conn") else [name for name in TABLES if facts.has(name, "id.orig_h")] or ["conn"]
+def _checks(talks: Sequence[str] = (), digests: Sequence[str] = ()) -> list[_Check]:
+    """Given the tables in which addresses are sought, and the columns of `files` that hold hashes."""
     origins, responders = (tuple((table, end) for table in talks) for end in ("id.orig_h", "id.resp_h"))
     servers = (("http", "host"), ("ssl", "server_name"), ("quic", "server_name"))
     prints = (("ssl", "ja3"), ("ssl", "ja4"), ("ssl", "ja3s"), ("quic", "ja4"))
-    # Zeek has these columns even where it has hashed nothing.
-    hashes = tuple(("files", name) for name in ("sha256", "sha1", "md5") if _is_hashed(facts, name))
+    hashes = tuple(("files", name) for name in digests)
     address, domain = ("ranges", _listed_address), ("domains", _listed_domain)
     return [
         _Check("ioc-address", *address, responders, "Contacted the listed address {seen} {events|time}"),
@@ -139,20 +139,26 @@ def _checks(facts: Facts) -> list[_Check]:
     ]
 
 
+RULE_NAMES = tuple(check.name for check in _checks())
+
+
 def _is_hashed(facts: Facts, column: str) -> bool:
+    """Zeek has these columns even where it has hashed nothing."""
     return facts.has("files", column) and (facts.has("files", "complete") or facts.column("files", column).count() > 0)
 
 
 def judge_indicators(indicators: Indicators, facts: Facts) -> Judgement:
     judgement = Judgement([], list(indicators.notes))
     columns = Columns(facts)
-    checks = [check for check in _checks(facts) if len(getattr(indicators, check.among))]
+    talks = ["conn"] if facts.has("conn") else [name for name in TABLES if facts.has(name, "id.orig_h")] or ["conn"]
+    digests = [name for name in ("sha256", "sha1", "md5") if _is_hashed(facts, name)]
+    checks = [check for check in _checks(talks, digests) if len(getattr(indicators, check.among))]
     for check in checks:
         if hits := _hits(check, indicators, columns):
             credit = RuleCredit(check.name, check.name, "Listed indicator", None, check.level)
-            shown = Presentation("indicator", ("client", "id.orig_h"), ("server", "id.resp_h"))
+            shown = Presentation(BEHAVIOUR, ("client", "id.orig_h"), ("server", "id.resp_h"))
             if check.among != "hashes":
-                shown = Presentation("indicator", ("id.orig_h",), None if check.has_target else ())
+                shown = Presentation(BEHAVIOUR, ("id.orig_h",), None if check.has_target else ())
             found = findings_of(Report(credit, shown, check.summary), hits)
             judgement.findings.extend(found.findings)
             judgement.notes.extend(found.notes)

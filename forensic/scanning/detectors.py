@@ -10,7 +10,7 @@ from forensic.behaviour.locality import PRIVATE_NETWORKS
 from forensic.behaviour.mesh import unjudged_relays
 from forensic.findings import Judgement
 from forensic.misuse.engine import Run, judge
-from forensic.misuse.indicators import judge_indicators, load_indicators
+from forensic.misuse.indicators import BEHAVIOUR, RULE_NAMES, judge_indicators, load_indicators
 from forensic.misuse.loading import load_rules
 from forensic.scanning.anomalies import Anomalies
 from forensic.scanning.extras import with_extras
@@ -33,7 +33,7 @@ class Detectors:
         self._anomalies = Anomalies(options)
         self._allowances = [parse_allowance(entry.text, entry.origin) for entry in options.allow]
         words = [(rule.credit.name, rule.credit.id, rule.presentation.behaviour) for rule in self.rules.rules]
-        check_rule_words(self._allowances, ["indicator", *self._anomalies.behaviours, *chain(*words)])
+        check_rule_words(self._allowances, [BEHAVIOUR, *RULE_NAMES, *self._anomalies.behaviours, *chain(*words)])
 
     @cached_property
     def provenance(self) -> Provenance:
