@@ -17,6 +17,7 @@ from forensic.behaviour.windows.features import UNSEEN_SHARE
 from forensic.behaviour.windows.gathering import Windows
 from forensic.behaviour.windows.rows import Rows
 from forensic.findings import Finding, Judgement
+from forensic.phrasing import some
 from forensic.tables.modbus_names import FUNCTIONS, WRITES
 
 STRENGTHS = {
@@ -138,7 +139,7 @@ def _describe_requests(remark: str, own: pl.DataFrame) -> str:
         + ("" if first is None else f" at {first}" if first == last else f" at {first} to {last}")
         for function, first, last in kinds.head(_MOST_NAMED).rows()
     ]
-    return f"Sent {_listed(words, kinds.height)} to {_named(own['server'])}, {remark}"
+    return f"Sent {some(words, _MOST_NAMED, kinds.height)} to {_named(own['server'])}, {remark}"
 
 
 def _changed_services(baseline: Baseline, hosts: Windows) -> Iterator[Finding]:
@@ -168,8 +169,4 @@ def _ports(own: pl.DataFrame) -> str:
 
 def _named(names: pl.Series) -> str:
     names = names.unique(maintain_order=True)
-    return _listed(names.head(_MOST_NAMED).to_list(), len(names))
-
-
-def _listed(words: list[str], count: int) -> str:
-    return ", ".join(words) + (f" and {count - len(words):,} more" if count > len(words) else "")
+    return some(names.head(_MOST_NAMED).to_list(), _MOST_NAMED, len(names))

@@ -8,6 +8,7 @@ import polars as pl
 
 from forensic.anomaly.plain import Fields, Floats, Plain, pack, require
 from forensic.errors import InputError
+from forensic.phrasing import some
 
 MAX_FEATURES = 2000
 
@@ -39,8 +40,7 @@ class Encoding:
         """A column for each feature. Nulls, infinities and unknown categories become NaN, which means missing."""
         columns = {column.name: column for column in frame}
         if absent := [name for name in self.features if name not in columns]:
-            listed = ", ".join(absent[:5]) + (f" and {len(absent) - 5} more" if len(absent) > 5 else "")
-            raise InputError(f"the model needs features that this data lacks: {listed}")
+            raise InputError(f"the model needs features that this data lacks: {some(absent, 5)}")
         matrix = np.empty((frame.height, len(self.features)), dtype=np.float32, order="F")
         with np.errstate(over="ignore"):
             for index, name in enumerate(self.features):

@@ -1,6 +1,5 @@
 """What passes between a batch and its workers."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,8 +48,3 @@ class Result:
     task: Task
     outcome: Outcome
     mishap: str | None = None  # how a worker died on this capture, if another then got through it
-
-
-def as_text(path: Path) -> str:
-    """Bytes of a name that are not UTF-8 are spelled out."""
-    return os.fsencode(path.as_posix()).decode(errors="backslashreplace")

@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from forensic.batch.job import as_text
+from forensic.phrasing import path_text
 
 VERSION = 1  # of the ledger and the tables
 STATE = ".sshids-batch"
@@ -21,7 +21,7 @@ def table_name(table: str) -> str:
 
 def report_name(path: Path, suffix: str) -> str:
     """Safe to type and short enough for any file system. The digest tells apart paths that then look alike."""
-    readable = re.sub(r"[^A-Za-z0-9.-]+", "_", as_text(path))[-120:].lstrip(".-") or "_"
+    readable = re.sub(r"[^A-Za-z0-9.-]+", "_", path_text(path))[-120:].lstrip(".-") or "_"
     return f"{REPORTS}/{readable}-{hashlib.sha256(os.fsencode(path)).hexdigest()[:16]}{suffix}"
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from forensic.batch.executors import on_this_machine
 from forensic.batch.folder import Folder, open_folder
-from forensic.batch.job import Failed, Job, Result, Scored, Task, as_text
+from forensic.batch.job import Failed, Job, Result, Scored, Task
 from forensic.batch.layout import REPORTS, TABLES, is_output, report_name, table_name
 from forensic.batch.ledger import Entry
 from forensic.batch.recipe import anchored, recipe_of
@@ -19,6 +19,7 @@ from forensic.batch.tables import Rows, write_tables
 from forensic.batch.walking import Listing, walk
 from forensic.drafts import check_writable
 from forensic.errors import InputError
+from forensic.phrasing import path_text
 from forensic.render.formats import SUFFIXES, Format
 from forensic.scanning.options import ScanOptions
 
@@ -58,7 +59,7 @@ def run_batch(
     job = Job(archive.resolve(), options, form, recipe_of(options, form))
     listing = walk(job.archive, partial(is_output, out.resolve()), lambda found: progress(found, None))
     if not (listing.captures or listing.failed):
-        example = next((f" ({as_text(path)}: {cause})" for path, cause in listing.skipped.items()), "")
+        example = next((f" ({path_text(path)}: {cause})" for path, cause in listing.skipped.items()), "")
         raise InputError(f"{archive}: no capture in this folder{example}")
     with open_folder(out) as folder:
         return _Batch(job, listing, folder, say).run(scoring, progress)
@@ -132,7 +133,7 @@ class _Batch:
         for result in results:
             task, outcome = result.task, result.outcome
             if result.mishap:
-                self._say(f"{as_text(task.path)}: its worker {result.mishap}; another took it over.")
+                self._say(f"{path_text(task.path)}: its worker {result.mishap}; another took it over.")
             if isinstance(outcome, Failed):
                 self._failed[task.path] = outcome.cause
             elif isinstance(outcome, Scored):
@@ -149,9 +150,9 @@ class _Batch:
     def _rows(self, good: set[Path]) -> Iterator[tuple[str, Rows]]:
         for path in sorted({*good, *self._failed, *self._listing.skipped}):
             if path in self._listing.skipped:
-                yield as_text(path), {"skipped": [{"cause": self._listing.skipped[path]}]}
+                yield path_text(path), {"skipped": [{"cause": self._listing.skipped[path]}]}
             elif path in self._failed:
-                yield as_text(path), {"captures": [{"status": "failed", "cause": self._failed[path]}]}
+                yield path_text(path), {"captures": [{"status": "failed", "cause": self._failed[path]}]}
             elif entry := self._ledger.entry(path):
                 rows, report = json.loads(self._ledger.rows(path)), self._report_name(path)
                 capture = rows["captures"][0]
@@ -161,4 +162,4 @@ class _Batch:
                     "report": None if report in self._blocked else report,
                 }
                 self._flagged += capture["flagged_nodes"] > 0
-                yield as_text(path), rows
+                yield path_text(path), rows

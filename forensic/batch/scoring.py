@@ -7,12 +7,13 @@ from pathlib import Path
 
 import polars as pl
 
-from forensic.batch.job import Failed, Job, Outcome, Scored, Task, Unchanged, as_text
+from forensic.batch.job import Failed, Job, Outcome, Scored, Task, Unchanged
 from forensic.batch.recipe import recipe_of
 from forensic.batch.rows import rows_of
 from forensic.errors import InputError, cause_of
 from forensic.inputs import read_case
 from forensic.inputs.sources import STANDARD_INPUT
+from forensic.phrasing import path_text
 from forensic.render.formats import extras_for, render
 from forensic.scanning.detectors import Detectors
 from forensic.scanning.reading import read_for_scan
@@ -59,7 +60,7 @@ class Scorer:
             health = replace(case.health, files=(replace(case.health.files[0], sha256=sha256),))
             report = self._detectors.report_on(replace(case, health=health), extras_for(form))
         except InputError as failure:
-            return Failed(str(failure).removeprefix(f"{as_text(path)}: "))
+            return Failed(str(failure).removeprefix(f"{path_text(path)}: "))
         except OSError as failure:
             return Failed(cause_of(failure))
         return Scored(sha256, render(report, form, zone=options.zone), rows_of(report))

@@ -12,8 +12,9 @@ from rich.text import Text
 
 from forensic.batch.layout import REPORTS, table_name
 from forensic.batch.run import Totals
+from forensic.phrasing import some
 from forensic.render.listing import labelled
-from forensic.render.phrases import counted, credit, score_text, shortened, some
+from forensic.render.phrases import counted, credit, score_text, shortened
 from forensic.triage.printable import printable
 
 _MOST_SKIPPED = 3
@@ -61,7 +62,7 @@ def _verdict(totals: Totals) -> str:
 
 def _overview(out: Path, totals: Totals, captures: pl.DataFrame, skipped: pl.DataFrame) -> Table:
     amounts = f"{counted(int(captures['packets'].sum()), 'packet')}, {counted(int(captures['flows'].sum()), 'flow')}"
-    names = some(skipped["path"].head(_MOST_SKIPPED).to_list(), skipped.height, _MOST_SKIPPED)
+    names = some(skipped["path"].head(_MOST_SKIPPED).to_list(), _MOST_SKIPPED, skipped.height)
     rows = {
         "Judged": f"{totals.scored:,} now, {totals.reused:,} in earlier runs: {amounts}",
         "Skipped": names and f"{names}; {table_name('skipped')} says why",
@@ -115,7 +116,7 @@ def _recurring(nodes: pl.DataFrame, zone: tzinfo, is_wide: bool) -> Table:
             f"{row['captures']:,}{gap}({row['flagged_captures']:,} flagged)",
             _time(row["first_seen"], zone, is_wide),
             _time(row["last_seen"], zone, is_wide),
-            _text(some(row["behaviours"], len(row["behaviours"]))),
+            _text(some(row["behaviours"])),
         )
     return table
 

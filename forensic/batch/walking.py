@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from forensic.batch.job import Task, as_text
+from forensic.batch.job import Task
 from forensic.errors import InputError, cause_of
 from forensic.inputs.sources import Content, examine
+from forensic.phrasing import path_text
 
 # Rotation adds a number or a time after the suffix, and compression another suffix.
 _CAPTURE_NAME = re.compile(
@@ -38,7 +39,7 @@ def walk(archive: Path, is_output: Callable[[Path], bool], progress: Callable[[i
         if is_output(real):
             continue
         if (first := first_names.setdefault(real, name)) != name:
-            listing.skipped[name] = f"a link to {as_text(first)}"
+            listing.skipped[name] = f"a link to {path_text(first)}"
         elif real != archive and archive.is_relative_to(real):
             listing.skipped[name] = "a link to a folder above the archive"
         else:

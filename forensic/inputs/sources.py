@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 from forensic.capture.compression import open_decompressed, replayed
 from forensic.capture.containers import LONGEST_RECORD, first_time, is_capture
 from forensic.errors import InputError, blaming, cause_of
+from forensic.phrasing import path_text
 
 if TYPE_CHECKING:
     from forensic.inputs.hashing import HashedPipe
@@ -54,7 +55,7 @@ class Source:
 
     @property
     def name(self) -> str:
-        return self._pipe_name or ("standard input" if self.path == STANDARD_INPUT else _printable(self.path))
+        return self._pipe_name or ("standard input" if self.path == STANDARD_INPUT else path_text(self.path))
 
     @property
     def bytes_read(self) -> int:
@@ -104,7 +105,7 @@ def find_sources(paths: Sequence[Path], *, hashing: bool = False) -> list[Source
                 if found and found[0].path == path:
                     raise InputError(f"{found[0].name}: {found[0].refusal}")
                 example = f" ({found[0].name}: {found[0].refusal})" if found else ""
-                raise InputError(f"{_printable(path)}: no capture, Zeek log or saved case in this folder{example}")
+                raise InputError(f"{path_text(path)}: no capture, Zeek log or saved case in this folder{example}")
         else:
             found = [examine(path, hashing=hashing)]
             if found[0].content is Content.OTHER:
@@ -168,10 +169,6 @@ def _plain_digest(stream: BinaryIO) -> bytes:
 def _is_special(path: Path) -> bool:
     """Such as a pipe, which might never answer. A dangling link is not, so that it is reported."""
     return os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113  (they never raise)
-
-
-def _printable(path: Path) -> str:
-    return os.fsencode(path).decode(errors="backslashreplace")
 
 
 def examine(path: Path, *, hashing: bool = False) -> Source:

@@ -12,6 +12,7 @@ from forensic.anomaly.model import MAX_CLASSES
 from forensic.anomaly.plain import Floats
 from forensic.anomaly.preparation import MAX_FEATURES, Encoding, folded, holds_numbers
 from forensic.errors import InputError
+from forensic.phrasing import first_few
 
 Codes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -83,7 +84,7 @@ def _classes(names: pl.Series, normal: str | None) -> tuple[str, ...]:
         raise InputError("no row has a label: label some normal rows and some attacks")
     if len(found) > MAX_CLASSES:
         raise InputError(f"the labels take {len(found):,} values, and at most {MAX_CLASSES} classes can be learnt")
-    listed = ", ".join(found[:8]) + (", ..." if len(found) > 8 else "")
+    listed = first_few(found, 8)
     if len(found) == 1:
         raise InputError(f"every labelled row is '{listed}': label some normal rows and some attacks")
     if normal is None and "-1" in found:

@@ -16,6 +16,7 @@ from forensic.misuse.logsources import GISTS, Origin
 from forensic.misuse.matching import Matcher
 from forensic.misuse.reporting import Report, findings_of
 from forensic.misuse.rules import Correlation, Rule, RuleSet, Search, UnsupportedError
+from forensic.phrasing import some
 from forensic.tables.columns import Secrecy
 
 _MOST_NAMED = 10
@@ -83,7 +84,7 @@ class Run:
         self._by_table = by_table
         for search in rules.searches:
             by_table.setdefault(search.table, []).append(search)
-        self._matchers = {table: Matcher(facts, table, some) for table, some in by_table.items() if facts.has(table)}
+        self._matchers = {table: Matcher(facts, table, own) for table, own in by_table.items() if facts.has(table)}
         self._hits: dict[Rule, Hits | None] = {}
 
     def searches_by_table(self) -> list[Callable[[], None]]:
@@ -176,7 +177,7 @@ def reads_secrets(search: Search) -> bool:
 def _for_lack(verb: str, rules_by_need: Mapping[str, list[str]]) -> list[str]:
     if not rules_by_need:
         return []
-    names = [name for some in rules_by_need.values() for name in some]
+    names = [name for needing in rules_by_need.values() for name in needing]
     needs = sorted(rules_by_need, key=lambda need: (-len(rules_by_need[need]), need))
     return [f"{verb} {_named(names)}, because the input has no {_some(needs)}."]
 
@@ -187,5 +188,4 @@ def _named(names: list[str]) -> str:
 
 def _some(names: list[str]) -> str:
     """All of a short list, or the start of a long one."""
-    shown = names if len(names) <= _MOST_NAMED else names[:_NAMED_OF_MANY]
-    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(shown) < len(names) else "")
+    return some(names, _MOST_NAMED if len(names) <= _MOST_NAMED else _NAMED_OF_MANY)

@@ -14,6 +14,7 @@ from forensic.misuse.correlation import as_numbers
 from forensic.misuse.events import Events
 from forensic.misuse.evidence import Evidence
 from forensic.misuse.logsources import Origin
+from forensic.phrasing import lasting
 from forensic.tables.case import Case
 from forensic.tables.columns import Kind, Secrecy
 from forensic.tables.masking import HIDDEN, masked
@@ -133,10 +134,7 @@ def _number(number: float) -> str:
 
 
 def _duration(seconds: float) -> str:
-    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * size:
-            return f"{seconds / size:,.0f} {unit}"
-    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s" if seconds >= 0.01 else "under 0.01 s"
+    return lasting(seconds) if seconds >= 0.01 else "under 0.01 s"
 
 
 def _with_noun(text: str, noun: str | None) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, tzinfo
 
 from rich.console import RenderableType
 from rich.padding import Padding
@@ -12,8 +12,9 @@ from rich.text import Text
 from forensic.anomaly.engine import WORTH_A_GLANCE
 from forensic.anomaly.wording import worded
 from forensic.behaviour.profile import Profile, Service
+from forensic.phrasing import lasting, some
 from forensic.render.listing import Amount, in_bytes, labelled, listing
-from forensic.render.phrases import counted, how_judged, known_as, lasting, period, score_text, some
+from forensic.render.phrases import counted, how_judged, known_as, period, score_text
 from forensic.render.timeline import folded, timeline
 from forensic.triage.explanation import Explanation
 from forensic.triage.printable import printable
@@ -31,7 +32,7 @@ def explanation_parts(story: Explanation, zone: tzinfo, top: int) -> Iterator[Re
     yield labelled(
         [
             ("Addresses", ", ".join(node.addresses)),
-            ("Names", some(story.profile.names, len(story.profile.names), top)),
+            ("Names", some(story.profile.names, top)),
             ("Time", period(report.capture, zone)),
             ("Judged", how_judged(report.analysis)),
         ]
@@ -112,7 +113,7 @@ def _score(story: Explanation, zone: tzinfo, top: int) -> Iterator[RenderableTyp
         ]
         yield from ("", listing((window, "Peers" * any(peers for _, peers, _ in features), "Weight"), features))
     misses = [
-        (miss.rule, Amount(f"{miss.reached:,.0f} of {miss.needed:,.0f}"), f"{miss.measure} in {_span(miss.seconds)}")
+        (miss.rule, Amount(f"{miss.reached:,.0f} of {miss.needed:,.0f}"), f"{miss.measure} in {lasting(miss.seconds)}")
         for miss in story.near_misses
     ]
     if misses and not story.node.flagged:
@@ -121,10 +122,6 @@ def _score(story: Explanation, zone: tzinfo, top: int) -> Iterator[RenderableTyp
 
 def _measured(value: float | None) -> Amount:
     return Amount("" if value is None else f"{value:,.0f}" if value >= 10 else f"{value:.2g}")
-
-
-def _span(seconds: int) -> str:
-    return lasting(timedelta(seconds=seconds))
 
 
 def _findings(story: Explanation, evidence: tuple[Evidence, ...], zone: tzinfo, top: int) -> Iterator[RenderableType]:

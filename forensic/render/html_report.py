@@ -10,8 +10,9 @@ from pathlib import Path, PurePath
 from string import Template
 
 from forensic.findings import Finding
+from forensic.phrasing import lasting, some
 from forensic.render.frames import finding_row
-from forensic.render.phrases import extent, frame_places, how_judged, lasting, left_out, period, reason, some, verdict
+from forensic.render.phrases import extent, frame_places, how_judged, left_out, period, reason, verdict
 from forensic.triage.report import Node, Report, findings_of
 
 _PAGE = Path(__file__).with_name("page")
@@ -29,7 +30,7 @@ def render_html(report: Report, top: int | None = None, zone: tzinfo = UTC) -> s
         "With findings": f"{len(report.nodes):,}",
         "Packets": f"{capture.packets:,}",
         "Flows": f"{capture.flows:,}",
-        "Duration": lasting(capture.end - capture.start) if capture.start and capture.end else "",
+        "Duration": lasting((capture.end - capture.start).total_seconds()) if capture.start and capture.end else "",
     }
     data = json.dumps(_data(report, listed, zone), separators=(",", ":"))
     return Template((_PAGE / "page.html").read_text(encoding="utf-8")).substitute(
@@ -38,7 +39,7 @@ def render_html(report: Report, top: int | None = None, zone: tzinfo = UTC) -> s
         script=script,
         script_source=_source(script),
         data=data.replace("<", "\\u003c"),  # so that nothing in it can end the element
-        title=escape(some(names, len(names), 2)),
+        title=escape(some(names, 2)),
         mood="alarm" if report.flagged else "unsure" if capture.notes else "calm",
         verdict=escape(verdict(report)),
         period=escape(period(capture, zone)),

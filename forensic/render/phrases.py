@@ -1,12 +1,13 @@
 """Words that the formats for people share."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import timedelta, tzinfo
 from itertools import groupby
 from pathlib import PurePath
 
 from forensic.findings import Finding
+from forensic.phrasing import lasting, some
 from forensic.triage.report import Analysis, CaptureSummary, Evidence, Node, Report, counts_against
 
 
@@ -17,14 +18,6 @@ def counted(count: int, noun: str) -> str:
 def score_text(score: float) -> str:
     """Rounded down, so that a score shown at the threshold is flagged."""
     return f"{int(score * 100 + 1e-6) / 100:.2f}"
-
-
-def lasting(span: timedelta) -> str:
-    seconds = span.total_seconds()
-    for size, unit in ((86400, "days"), (3600, "h"), (60, "min")):
-        if seconds >= 2 * size:
-            return f"{seconds / size:,.0f} {unit}"
-    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"
 
 
 def period(capture: CaptureSummary, zone: tzinfo) -> str:
@@ -38,12 +31,7 @@ def period(capture: CaptureSummary, zone: tzinfo) -> str:
 
 def extent(finding: Finding) -> str:
     span = finding.end - finding.start
-    return counted(finding.events, "event") + (f" in {lasting(span)}" if span > timedelta() else "")
-
-
-def some(items: Sequence[str], total: int, most: int = 3) -> str:
-    shown = items[:most]
-    return ", ".join(shown) + (f" and {total - len(shown):,} more" if total > len(shown) else "")
+    return counted(finding.events, "event") + (f" in {lasting(span.total_seconds())}" if span > timedelta() else "")
 
 
 def shortened(text: str) -> str:
@@ -109,7 +97,7 @@ def _from(finding: Finding) -> str:
 
 
 def _to(finding: Finding) -> str:
-    return f"to {some(finding.targets, finding.target_count)}" if finding.targets else ""
+    return f"to {some(finding.targets, total=finding.target_count)}" if finding.targets else ""
 
 
 def frame_places(frames: Iterable[int], capture: CaptureSummary) -> str:

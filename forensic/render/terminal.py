@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
+from forensic.phrasing import lasting, some
 from forensic.render.grid import GAP, Cell, Grid
 from forensic.render.phrases import (
     authors_of,
@@ -16,13 +17,11 @@ from forensic.render.phrases import (
     credit,
     how_judged,
     known_as,
-    lasting,
     left_out,
     period,
     reason,
     score_text,
     shortened,
-    some,
     verdict,
 )
 from forensic.render.timeline import folded, strongest, timeline
@@ -66,14 +65,14 @@ def _parts(report: Report, top: int | None, zone: tzinfo, console: Console) -> I
 def _overview(report: Report, zone: tzinfo) -> Grid:
     capture = report.capture
     amounts = f"{counted(capture.packets, 'packet')}, {counted(capture.flows, 'flow')}"
-    rows = {"Read": [Text(f"{some([file.path for file in capture.files], len(capture.files), 2)}: {amounts}")]}
+    rows = {"Read": [Text(f"{some([file.path for file in capture.files], 2)}: {amounts}")]}
     rows["SHA-256"] = [
         Text(file.sha256 + (f"  {file.path}" if len(capture.files) > 1 else ""))
         for file in capture.files
         if file.sha256
     ]
     if capture.start and capture.end:
-        rows["Time"] = [Text(f"{period(capture, zone)} ({lasting(capture.end - capture.start)})")]
+        rows["Time"] = [Text(f"{period(capture, zone)} ({lasting((capture.end - capture.start).total_seconds())})")]
     rows["Judged"] = [Text(how_judged(report.analysis))]
     rows["Notes"] = [Text(note, "yellow") for note in capture.notes]
     labels = [label for label, lines in rows.items() if lines]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from forensic.phrasing import some
 from forensic.tables.schemas import TABLES
 from forensic.zeek.files import read_files
 from forensic.zeek.names import ARGUS, NO_LOG, Log
@@ -55,9 +56,7 @@ def usable_parts(paths: Sequence[Path], *, note_unused: bool) -> tuple[dict[Log,
 
 
 def named(names: Iterable[str]) -> str:
-    listed = list(names)
-    rest = len(listed) - _MOST_NAMED
-    return ", ".join(listed[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+    return some(list(names), _MOST_NAMED)
 
 
 def _required(log: Log) -> list[str]:

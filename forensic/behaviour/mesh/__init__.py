@@ -9,6 +9,7 @@ import polars as pl
 
 from forensic.behaviour.derivation import DerivedTable
 from forensic.behaviour.mesh import schemas
+from forensic.phrasing import first_few
 from forensic.tables.columns import Table
 from forensic.tables.frames import schema_of
 
@@ -52,7 +53,7 @@ def unjudged_relays(facts: Facts) -> list[str]:
     unjudged = totals.filter(pl.col("judged") == 0).sort("handed", "node", descending=[True, False])
     if unjudged.is_empty():
         return []
-    named = ", ".join(unjudged["node"].head(_MOST_NAMED)) + (", ..." if unjudged.height > _MOST_NAMED else "")
+    named = first_few(unjudged["node"].to_list(), _MOST_NAMED)
     return [f"Mesh relays not judged, as gateways, sinks or out of earshot: {unjudged.height:,} ({named})."]
 
 

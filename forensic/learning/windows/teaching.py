@@ -26,6 +26,7 @@ from forensic.learning.windows.labelling import SUSPECT, Labelled, joined, label
 from forensic.learning.windows.manifest import Listing
 from forensic.misuse.engine import judge
 from forensic.misuse.loading import load_rules
+from forensic.phrasing import first_few
 from forensic.scanning.options import ScanOptions
 
 _MOST_NAMED = 5
@@ -59,7 +60,7 @@ def teach(
         raise InputError(f"the model to build on is damaged: {error}") from error
     account = [line for family, each in data.items() for line in _account(model, family, each)]
     if unseen:
-        named = ", ".join(unseen[:_MOST_NAMED]) + (", ..." if len(unseen) > _MOST_NAMED else "")
+        named = first_few(unseen, _MOST_NAMED)
         account.append(f"Attackers that did too little to learn from, or nothing: {len(unseen):,} ({named}).")
     return Taught(model, account)
 
