@@ -7,6 +7,7 @@ from typing import Literal
 
 MOST_FRAMES = 10
 MOST_TARGETS = 20
+MOST_DOMAINS = 20
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Finding:
     events: int  # connections, messages or packets of evidence
     frames: tuple[int, ...] = ()  # at most MOST_FRAMES, in order
     filter: str = ""  # a Wireshark display filter that selects the evidence
-    domains: tuple[str, ...] = ()  # every name that the evidence is about, if there are few, for allow-lists
+    domains: tuple[str, ...] = ()  # every name that the evidence is about, up to MOST_DOMAINS, for allow-lists
     attack: tuple[str, ...] = ()  # ATT&CK technique ids
     rule: RuleCredit | None = None
     rows: Mapping[str, Sequence[int]] = field(default_factory=dict, compare=False, repr=False)  # the evidence, by table

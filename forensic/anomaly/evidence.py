@@ -6,12 +6,11 @@ import numpy as np
 import polars as pl
 
 from forensic.behaviour.windows.rows import Rows
-from forensic.findings import MOST_FRAMES, MOST_TARGETS, Finding
+from forensic.findings import MOST_DOMAINS, MOST_FRAMES, MOST_TARGETS, Finding
 from forensic.tables.filter_terms import MOST_VALUES, any_address, either, one_of
 from forensic.tables.grouping import Indices, number_pairs
 from forensic.tables.times import time_of
 
-_MOST_DOMAINS = 20
 _NAMES = {"dns": "query", "http": "host", "ssl": "server_name"}
 _LONGEST_SECONDS = 1e9
 
@@ -100,6 +99,6 @@ def _domains(rows: Rows, chosen: Indices) -> tuple[str, ...]:
         return ()
     names = pl.Series(listed).str.to_lowercase().str.replace(r"\.?(:\d+)?$", "")
     for labels in (4, 3, 2):
-        if len(names) > _MOST_DOMAINS:
+        if len(names) > MOST_DOMAINS:
             names = names.str.split(".").list.tail(labels).list.join(".").unique()
-    return tuple(sorted(set(names) - {""})) if len(names) <= _MOST_DOMAINS else ()
+    return tuple(sorted(set(names) - {""})) if len(names) <= MOST_DOMAINS else ()

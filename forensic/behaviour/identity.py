@@ -1,7 +1,7 @@
 """Which addresses are one machine. When in doubt they stay apart: a wrong join would blame a victim."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
@@ -14,9 +14,6 @@ from forensic.tables.addresses import NO_ADDRESS, UNROUTED_TTLS
 from forensic.tables.codes import codes_of
 from forensic.tables.grouping import number_pairs, order_by_group
 from forensic.tables.texts import holds_for
-
-# More ways to prove that two addresses are one machine. Each gives a frame of two text columns.
-OTHER_PROOFS: tuple[Callable[[Facts], pl.DataFrame], ...] = (same_nodes,)
 
 _MOST_IPV6_ADDRESSES = 16
 _MOST_FLEETING_STATIONS = 50_000
@@ -39,7 +36,7 @@ class Machines:
 
 
 def find_machines(facts: Facts) -> Machines:
-    proofs = [_owned_addresses(facts), *(proof(facts) for proof in OTHER_PROOFS)]
+    proofs = [_owned_addresses(facts), same_nodes(facts)]
     return Machines(pair for proof in proofs for pair in proof.iter_rows())
 
 

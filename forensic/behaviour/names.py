@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 import polars as pl
 
 from forensic.behaviour.facts import Facts
+from forensic.behaviour.tabulation import is_filled
 
 
 def names_of(addresses: Collection[str] | pl.Series, facts: Facts) -> dict[str, list[str]]:
@@ -29,23 +30,19 @@ def names_of(addresses: Collection[str] | pl.Series, facts: Facts) -> dict[str, 
 
 def _sources(facts: Facts) -> Iterator[pl.LazyFrame]:
     """Frames of address and name."""
-
-    def is_filled(table: str, *columns: str) -> bool:
-        return facts.has(table, *columns) and len(facts.column(table, columns[0])) > 0
-
     for table, address, name in (
         ("dhcp", "mac", "host_name"),
         ("dhcp", "assigned_addr", "host_name"),
         ("ntlm", "id.resp_h", "server_nb_computer_name"),
         ("ntlm", "id.orig_h", "hostname"),
     ):
-        if is_filled(table, address, name):
+        if is_filled(facts, table, address, name):
             yield facts.frame(table, [address, name]).lazy()
-    if is_filled("dns", "id.orig_h", "query", "opcode_name"):
+    if is_filled(facts, "dns", "id.orig_h", "query", "opcode_name"):
         # A machine registers its workgroup's name too, which other machines share.
         registered = facts.frame("dns", ["id.orig_h", "query", "opcode_name"]).lazy()
         registered = registered.filter(pl.col("opcode_name").is_in(["netbios-registration", "netbios-refresh"]))
         yield registered.filter(~pl.col("query").str.contains("^WORKGROUP$|^MSHOME$|MSBROWSE"))
-    if is_filled("dns", "answers", "query", "qtype"):
+    if is_filled(facts, "dns", "answers", "query", "qtype"):
         lookups = facts.frame("dns", ["answers", "query", "qtype"]).lazy()
         yield lookups.filter(pl.col("qtype").is_in([1, 28])).explode("answers")

@@ -8,11 +8,10 @@ import polars as pl
 
 from forensic.behaviour.facts import Facts
 from forensic.behaviour.names import names_of
-from forensic.behaviour.tabulation import ORIG, PORT, RESP, is_one_of, padded
+from forensic.behaviour.tabulation import NEVER_OPENED, ORIG, PORT, RESP, is_one_of, padded
 
 MOST_LISTED = 10_000
 
-_UNANSWERED = ["S0", "REJ", "RSTOS0", "SH"]
 _COUNTS = ("orig_bytes", "resp_bytes", "resp_pkts")
 
 
@@ -103,7 +102,7 @@ def _connections(addresses: Collection[str], facts: Facts) -> pl.DataFrame:
         return pl.when(outgoing).then(if_outgoing).otherwise(otherwise)
 
     # A datagram in a known protocol, such as syslog's, needs no answer.
-    is_silent = is_one_of("conn_state", _UNANSWERED) | (pl.col("resp_pkts") == 0).fill_null(False)
+    is_silent = is_one_of("conn_state", NEVER_OPENED) | (pl.col("resp_pkts") == 0).fill_null(False)
     return (
         conn.filter(outgoing | is_one_of(RESP, addresses))
         .select(

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 ORIG, RESP, ORIG_PORT, PORT = "id.orig_h", "id.resp_h", "id.orig_p", "id.resp_p"
 EVERY_STATION = "ff:ff:ff:ff:ff:ff"
+NEVER_OPENED = ["S0", "REJ", "RSTOS0", "SH"]  # values of `conn_state`
 END = Column("end", Kind.TIME, "When it ended")
 SPAN = (TS, END, TABLES["conn"].by_name["first_frame"], TABLES["conn"].by_name["last_frame"])
 _FEW_LABELS = 200

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from forensic.behaviour.catalogue import SCHEMAS
-from forensic.findings import MOST_FRAMES, MOST_TARGETS, Finding, Judgement, RuleCredit
+from forensic.findings import MOST_DOMAINS, MOST_FRAMES, MOST_TARGETS, Finding, Judgement, RuleCredit
 from forensic.misuse.correlation import Hits
 from forensic.misuse.display_filters import display_filters
 from forensic.misuse.evidence import Evidence
@@ -22,7 +22,6 @@ from forensic.tables.grouping import Indices, number_pairs
 from forensic.tables.times import time_of
 
 MOST_FINDINGS = 200  # for one rule
-MOST_DOMAINS = 20
 _FEW_GROUPS = 3  # an actor with more has them told as one finding
 
 _SENDERS = ("sender", "id.orig_h", "src_mac", "mac")

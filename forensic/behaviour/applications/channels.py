@@ -22,7 +22,7 @@ from forensic.behaviour.groups import (
     share,
     taken,
 )
-from forensic.behaviour.tabulation import ORIG_PORT, RESP, is_filled, padded, tabulated
+from forensic.behaviour.tabulation import NEVER_OPENED, ORIG_PORT, RESP, is_filled, padded, tabulated
 from forensic.tables.codes import codes_of
 from forensic.tables.columns import Column, Kind, Table
 from forensic.tables.grouping import Indices
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
 Columns = dict[str, Any]
 
 _FEWEST_ATTEMPTS = 5
-_NEVER_OPENED = ["S0", "REJ", "RSTOS0", "SH"]
 _JOINED_MIDWAY = ["OTH", "SHR", "RSTRH"]
 
 CHANNEL = Table(
@@ -132,7 +131,7 @@ def _totals(facts: Facts, channels: Groups, talks: Flags) -> Columns:
         facts, "conn", "ts", *counted, "service", "history", "conn_state", "duration", "first_frame", "last_frame"
     )
     sent, received, out, back = (amounts(flows[name]) for name in counted)
-    failed, midway = (flags(flows["conn_state"].is_in(states)) for states in (_NEVER_OPENED, _JOINED_MIDWAY))
+    failed, midway = (flags(flows["conn_state"].is_in(states)) for states in (NEVER_OPENED, _JOINED_MIDWAY))
     times = flows["ts"].to_physical().to_numpy()
     start, end, connections = channels.least(times), channels.greatest(times), channels.sizes()
     orig_bytes, resp_bytes, packets = channels.sum(sent), channels.sum(received), channels.sum(out) + channels.sum(back)

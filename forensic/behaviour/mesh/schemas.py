@@ -1,9 +1,9 @@
 """The derived mesh tables. A `node` is a link address, or an IP address where the link's is not known."""
 
+from forensic.behaviour.tabulation import END
 from forensic.tables.columns import Column, Kind, Table
+from forensic.tables.schemas.common import TS
 
-_TS = Column("ts", Kind.TIME, "When it began")
-_END = Column("end", Kind.TIME, "When it ended")
 _NODE = Column("node", Kind.ADDRESS, "The node")
 _FRAME = Column("frame", Kind.COUNT, "A frame that shows it")
 _PROTOCOL = Column("protocol", Kind.LABEL, "The routing protocol")
@@ -27,7 +27,7 @@ MESH_LINK = Table(
     "mesh_link",
     "The topology: one node's unicast frames to another in ten seconds",
     (
-        _TS,
+        TS,
         _NODE,
         Column("neighbour", Kind.ADDRESS, "The node that it sent to"),
         Column("handed", Kind.COUNT, "Frames, without repeats"),
@@ -38,7 +38,7 @@ RELAYING = Table(
     "relaying",
     "One second of one flow at one relay, with the reasons for what was not sent on",
     (
-        _TS,
+        TS,
         _NODE,
         _SOURCE,
         _DESTINATION,
@@ -52,8 +52,8 @@ RELAY_LOSS = Table(
     "relay_loss",
     "A relay's worst stretch of unexplained loss, over all its flows or the one that suffered; a row for each source",
     (
-        _TS,
-        _END,
+        TS,
+        END,
         _NODE,
         _SOURCE,
         Column("frames", Kind.COUNTS, "Frames that handed over dropped packets"),
@@ -72,8 +72,8 @@ MESH_CONTROL = Table(
     "mesh_control",
     "The control messages of one kind that a node began in ten seconds, or in a minute for RPL",
     (
-        _TS,
-        _END,
+        TS,
+        END,
         _NODE,
         _PROTOCOL,
         Column("kind", Kind.LABEL, "hello, request, dis or dio"),
@@ -91,8 +91,8 @@ MESH_REACH = Table(
     "mesh_reach",
     "Who takes a node for a neighbour in ten seconds, and whether it hears them",
     (
-        _TS,
-        _END,
+        TS,
+        END,
         _NODE,
         _FRAME,
         Column("admirers", Kind.COUNT, "Nodes that list it as a neighbour, send to it or ask for its link address"),
@@ -105,8 +105,8 @@ SIGNAL_STEP = Table(
     "signal_step",
     "A sudden and lasting rise in a routing node's signal level",
     (
-        _TS,
-        _END,
+        TS,
+        END,
         _NODE,
         _FRAME,
         Column("before", Kind.SMALL, "The median level before, in dBm"),
@@ -122,8 +122,8 @@ MESH_SOURCE = Table(
     "mesh_source",
     "The packets that a node of an 802.15.4 network began in one minute",
     (
-        _TS,
-        _END,
+        TS,
+        END,
         _NODE,
         _DESTINATION,
         _FRAME,
@@ -138,7 +138,7 @@ MESH_PERIOD = Table(
     "mesh_period",
     "Everything about one node in ten seconds",
     (
-        _TS,
+        TS,
         _NODE,
         Column("sent", Kind.COUNT, "Distinct frames heard from it"),
         Column("repeats", Kind.COUNT, "Retries, and other monitors' copies"),
@@ -166,7 +166,7 @@ RANK_CLAIM = Table(
     "rank_claim",
     "The rank in an advertisement by an RPL node that is not the root",
     (
-        _TS,
+        TS,
         _NODE,
         _FRAME,
         Column("rank", Kind.COUNT, "The rank that it claims"),
@@ -181,7 +181,7 @@ VERSION_CLAIM = Table(
     "version_claim",
     "A new version of an RPL network that was first heard from a node that is not the root",
     (
-        _TS,
+        TS,
         _NODE,
         _FRAME,
         Column("root", Kind.ADDRESS, "The root"),
@@ -194,7 +194,7 @@ ROUTE_CLAIM = Table(
     "route_claim",
     "An AODV reply, for another node, with a fresher sequence number than any heard before",
     (
-        _TS,
+        TS,
         _NODE,
         _FRAME,
         Column("asker", Kind.ADDRESS, "The node that sought the route"),
@@ -209,7 +209,7 @@ BORROWED_NAME = Table(
     "borrowed_name",
     "A routing message sent under an address or router id that is another node's, by a node that has its own",
     (
-        _TS,
+        TS,
         _NODE,
         _FRAME,
         _PROTOCOL,
@@ -221,7 +221,7 @@ DISOWNED_STATE = Table(
     "disowned_state",
     "A new OSPF advertisement that its supposed author never sent, and at once replaced",
     (
-        _TS,
+        TS,
         Column("node", Kind.ADDRESS, "The node that it was first heard from"),
         _FRAME,
         Column("router", Kind.ADDRESS, "The supposed author's router id"),

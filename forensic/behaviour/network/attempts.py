@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from forensic.behaviour.derivation import DerivedColumn
-from forensic.behaviour.tabulation import ORIG_PORT, PORT, is_one_of, label_of, matching, padded
+from forensic.behaviour.tabulation import NEVER_OPENED, ORIG_PORT, PORT, is_one_of, label_of, matching, padded
 from forensic.tables.columns import Column, Kind
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _attempt(_: pl.DataFrame, facts: Facts) -> pl.Series:
 
 
 def _failed(conn: pl.DataFrame, facts: Facts) -> pl.Series:
-    unopened = is_one_of("attempt", ["syn"]) & is_one_of("conn_state", ["S0", "REJ", "RSTOS0", "SH"])
+    unopened = is_one_of("attempt", ["syn"]) & is_one_of("conn_state", NEVER_OPENED)
     unechoed = is_one_of("attempt", ["ping"]) & _RECEIVED.eq_missing(0)
     failed = unopened | unechoed | is_one_of("attempt", ["stray", "udp", "ip"])
     return conn.hstack(padded(facts, "conn", "resp_pkts")).select(failed).to_series()
