@@ -14,7 +14,7 @@ from forensic.scanning.options import ScanOptions
 from forensic.tables.manifest import digest
 
 _PACKAGE = Path(forensic.__file__).parent
-_BUILT = (".c", ".pxd", ".pyc", ".pyd", ".so", ".typed")
+_BUILT = (".c", ".pxd", ".pyc", ".so", ".typed")
 
 
 def anchored(options: ScanOptions) -> ScanOptions:

@@ -4,7 +4,7 @@ from cpython.object cimport PyObject
 from forensic.capture.flow cimport Flow
 from forensic.capture.memory cimport Buffer
 from forensic.capture.packet cimport Packet
-from forensic.capture.parser cimport Role, Session
+from forensic.capture.parser cimport Session
 from forensic.capture.wire cimport Int, Octets
 
 cdef enum:

@@ -1,6 +1,6 @@
 from forensic.capture.flow cimport add_service
 from forensic.capture.parser cimport Session
-from forensic.capture.wire cimport Int, Octets, after, find, le64, nothing, u8
+from forensic.capture.wire cimport Octets, after, find, le64, nothing, u8
 
 cdef inline Octets ntlm_token(Session* session, Octets carrier) noexcept nogil:
     """From the start of the NTLM challenge or answer that the carrier wraps, in whatever way; else empty."""

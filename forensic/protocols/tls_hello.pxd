@@ -4,7 +4,6 @@ from forensic.capture.wire cimport Int, Octets
 ctypedef struct Hello:
     Int legacy_version
     Int version  # the highest offered, or the one chosen
-    Octets session_id
     Octets ciphers
     Octets extensions
     Octets server_name

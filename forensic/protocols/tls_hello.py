@@ -28,7 +28,6 @@ def read_hello(hello: cython.pointer[Hello], body: Octets, from_client: cython.b
     """As far as the body goes."""
     memset(hello, 0, cython.sizeof(Hello))
     hello.version = hello.legacy_version = be16(body, 0)
-    hello.session_id = part(body, 35, u8(body, 34))
     at = 35 + u8(body, 34)
     if from_client:
         if u8(body, 0) == 0xFE:  # DTLS has a cookie here

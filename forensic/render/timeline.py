@@ -72,10 +72,7 @@ def _body(lead: Evidence, capture: CaptureSummary) -> list[Text]:
     if finding.frames:
         places = frame_places(finding.frames[:_MOST_FRAMES], capture)
         details.append(f"frame{'s' * (len(finding.frames) > 1)} {places}{'...' * (len(finding.frames) > _MOST_FRAMES)}")
-    if not finding.rule:
-        details.append("model" if finding.engine == "anomaly" else "indicator")
-    else:
-        details.append(f"rule {_credit(finding.rule)}")
+    details.append(f"rule {_credit(finding.rule)}" if finding.rule else "model")
     return [Text(finding.summary), Text("; ".join(details), "dim")]
 
 

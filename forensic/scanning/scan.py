@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import signal
-import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -47,7 +46,6 @@ def _load_detectors(options: ScanOptions) -> Detectors:
     import forensic.capture.arrow  # noqa: F401
     from forensic.scanning.detectors import Detectors
 
-    if sys.platform != "win32":
-        # Polars has just hooked Ctrl-C in a way that lets a read of a quiet pipe go on waiting.
-        signal.siginterrupt(signal.SIGINT, True)
+    # Polars has just hooked Ctrl-C in a way that lets a read of a quiet pipe go on waiting.
+    signal.siginterrupt(signal.SIGINT, True)
     return Detectors(options)

@@ -7,7 +7,7 @@ import dpkt
 from samples.traffic.capture import Capture
 from samples.traffic.host import BROADCAST, Host
 
-DISCOVER, OFFER, REQUEST, DECLINE, ACK, NAK, RELEASE, INFORM = range(1, 9)
+DISCOVER, OFFER, REQUEST, DECLINE, ACK, NAK = range(1, 7)
 SERVER_PORT, CLIENT_PORT = 67, 68
 
 

@@ -12,8 +12,8 @@ from samples.traffic.capture import Capture
 from samples.traffic.framing import prefixed
 from samples.traffic.host import Host
 
-A, NS, CNAME, SOA, NULL, PTR, MX, TXT, AAAA, SRV, HTTPS, AXFR, ANY = 1, 2, 5, 6, 10, 12, 15, 16, 28, 33, 65, 252, 255
-NOERROR, SERVFAIL, NXDOMAIN, REFUSED = 0, 2, 3, 5
+A, CNAME, SOA, NULL, PTR, MX, TXT, AAAA, SRV, HTTPS, ANY = 1, 5, 6, 10, 12, 15, 16, 28, 33, 65, 255
+NOERROR, SERVFAIL, NXDOMAIN = 0, 2, 3
 POINTER_TO_QUESTION = b"\xc0\x0c"
 
 

@@ -3,7 +3,7 @@
 import struct
 
 PORT = 3389
-STANDARD, TLS, CREDSSP = 0, 1, 2
+TLS, CREDSSP = 1, 2
 
 
 def request(user: str = "") -> bytes:

@@ -14,7 +14,7 @@ from forensic.protocols.pending import Pending
 from forensic.protocols.rpc import interfaces
 from forensic.protocols.rpc.interfaces import Interface
 
-REQUEST, RESPONSE, FAULT, BIND, BIND_ACK, BIND_NAK, ALTER_CONTEXT, ALTER_CONTEXT_RESPONSE = 0, 2, 3, *range(11, 16)
+REQUEST, FAULT, BIND, BIND_ACK, BIND_NAK, ALTER_CONTEXT, ALTER_CONTEXT_RESPONSE = 0, 3, *range(11, 16)
 _FIRST_FRAGMENT = 1
 _LOGIN_FAULTS = (5, 0x721)  # access denied, security package error
 _SYNTAX_SIZE = 20
