@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from forensic.behaviour.catalogue import SCHEMAS
+from forensic.behaviour.reference_page import render_reference
 from forensic.tables.columns import Column, Kind, Secrecy, Table
-from forensic.tables.reference import render_reference
 
 
 def test_the_page_is_current():
