@@ -17,7 +17,7 @@ from forensic.learning.feature_table import FeatureTable
 from forensic.learning.metrics import Metrics, measure
 from forensic.learning.recipe import Recipe
 from forensic.learning.sampling import hide_labels, validation_folds
-from forensic.learning.training import Progress, digest, train
+from forensic.learning.training import Progress, train
 
 TEST_FOLDS = 5
 """One of them, so a fifth of the rows, is the test."""
@@ -69,21 +69,20 @@ def evaluate_model(model: Model, table: FeatureTable, threshold: float, *, keep_
 
 
 def _without_seen(model: Model, table: FeatureTable, keep_seen: bool) -> tuple[FeatureTable, list[str]]:
-    refusal = "the model trained on this table: give it other rows, or leave out --model to hold some back"
-    matrix = model.encoding.encode(table.features)
     if seen_rows.KEY not in model.about:
-        if digest(matrix) == model.about.get("data_digest"):
-            raise InputError(refusal)
         return table, ["The model does not record its training rows, so some may be among these; train it again."]
     has_label = table.labels.is_not_null().to_numpy()
-    seen = seen_rows.seen_by(model, matrix) & has_label
+    seen = seen_rows.seen_by(model, model.encoding.encode(table.features)) & has_label
     if not seen.any():
         return table, []
     share = f"{seen.sum():,} of {has_label.sum():,} labelled rows"
     if keep_seen:
         return table, [f"The model trained on {share}, so these figures are not its accuracy on new rows."]
     if seen.sum() == has_label.sum():
-        raise InputError(f"{refusal}; if rows only happen to recur, give --keep-seen")
+        raise InputError(
+            "the model trained on this table: give it other rows, or leave out --model to hold some back; "
+            "if rows only happen to recur, give --keep-seen"
+        )
     return table.filter(~seen), [f"Left out {share}, which the model trained on; --keep-seen judges them too."]
 
 

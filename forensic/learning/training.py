@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
-from hashlib import sha256
 from itertools import count
 
 import numpy as np
@@ -10,7 +9,6 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from forensic.anomaly.model import Model
-from forensic.anomaly.plain import Floats
 from forensic.learning import seen_rows
 from forensic.learning.calibrating import calibrate
 from forensic.learning.examples import NORMAL, UNLABELLED, Codes, Column, Examples, gather_examples
@@ -94,7 +92,6 @@ def train(examples: Examples, recipe: Recipe, progress: Progress | None = None) 
         "labelled_rows": dict(zip(examples.classes, counts[1:], strict=True)),
         "unlabelled_rows": counts[0],
         "guessed_rows": detector.learner_.guessed_rows_,
-        "data_digest": digest(examples.matrix[:, detector.reduction_.columns_]),
     }
     return Training(replace(model, calibration=calibration, about=about), detector)
 
@@ -102,9 +99,3 @@ def train(examples: Examples, recipe: Recipe, progress: Progress | None = None) 
 def _is_ample(labels: Codes) -> bool:
     """Whether these held-out rows alone fix the rates, so that more folds would only cost time."""
     return bool((labels == NORMAL).sum() >= _AMPLE_NORMAL and (labels > NORMAL).sum() >= _AMPLE_ATTACKS)
-
-
-def digest(matrix: Floats) -> str:
-    """Recognises a model's own training rows, in any order."""
-    rows = np.ascontiguousarray(np.nan_to_num(matrix, nan=np.inf))
-    return sha256(np.sort(rows.view(f"V{rows[0].nbytes}"), axis=0).tobytes()).hexdigest()[:16]
