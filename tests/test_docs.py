@@ -73,3 +73,10 @@ def test_a_pages_commands_run_in_order(page):
 def test_the_python_example_runs():
     exec(blocks(ROOT / "docs" / "reports.md", "python")[0], {})
     assert "warehouse-pc" in Path("report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / name if name else page).read_text(encoding="utf-8"))
+        assert anchor in ["", *(re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings)]
