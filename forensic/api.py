@@ -17,6 +17,7 @@ from forensic.behaviour.identity import find_machines
 from forensic.cli.options import ParserChoice, scan_options
 from forensic.cli.output import check_destination, writing
 from forensic.errors import InputError, blaming
+from forensic.paths import typed_path
 from forensic.render.formats import Format, extras_for, format_of, render
 from forensic.render.frames import findings_frame, nodes_frame
 from forensic.scanning.detectors import Detectors
@@ -82,7 +83,7 @@ class Scan:
     @blaming()
     def save(self, file: File, form: FormatName | None = None, *, top: int | None = None, nodes: Texts = ()) -> None:
         """Write the report, in the format of the file's extension unless one is named, and never over an input."""
-        path = Path(file).expanduser()
+        path = typed_path(file)
         check_destination(path, self._inputs)
         text = self.render(form or format_of(path).value, top=top, nodes=nodes)
         with writing(path) as stream:
@@ -151,7 +152,7 @@ def _choice(choices: type[_Choice], word: str, what: str) -> _Choice:
 
 
 def _paths(files: Files) -> list[Path]:
-    return [Path(file).expanduser() for file in ([files] if isinstance(files, str | PathLike) else files)]
+    return [typed_path(file) for file in ([files] if isinstance(files, str | PathLike) else files)]
 
 
 def _texts(texts: Texts) -> list[str]:

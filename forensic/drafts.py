@@ -9,6 +9,7 @@ from threading import Lock
 from typing import BinaryIO
 
 from forensic.errors import blaming
+from forensic.paths import real_path
 
 PUBLISHING = Lock()  # held while files move into place, so that a signal lets all of them move or none
 
@@ -42,7 +43,7 @@ def whole_file(destination: Path) -> Iterator[BinaryIO]:
             with destination.open("wb") as stream:
                 yield stream
             return
-        final = Path(os.path.realpath(destination))
+        final = real_path(destination)
         with drafts_for(final.parent) as drafts:
             with (drafts / final.name).open("xb") as file:
                 yield file
@@ -53,7 +54,7 @@ def check_writable(destination: Path) -> None:
     """Of a file or a folder, before the work starts. Moving a draft into place would pass over a read-only file."""
     with blaming(destination):
         is_no_file = destination.exists() and not destination.is_file()  # a folder, or a pipe with no real path
-        place = destination if is_no_file else _nearest(Path(os.path.realpath(destination)))
+        place = destination if is_no_file else _nearest(real_path(destination))
         if not all(os.access(each, os.W_OK) for each in ((place, place.parent) if place.is_file() else (place,))):
             is_frozen = os.statvfs(place).f_flag & os.ST_RDONLY
             raise OSError(errno.EROFS if is_frozen else errno.EACCES, "")

@@ -1,8 +1,12 @@
-"""Lists, times and file names, as reports and messages spell them."""
+"""Counts, lists, times and file names, as reports and messages spell them."""
 
 import os
 from collections.abc import Sequence
 from pathlib import PurePath
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def some(items: Sequence[str], most: int = 3, total: int = 0) -> str:

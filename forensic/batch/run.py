@@ -19,6 +19,7 @@ from forensic.batch.tables import Rows, write_tables
 from forensic.batch.walking import Listing, walk
 from forensic.drafts import check_writable
 from forensic.errors import InputError
+from forensic.paths import real_path
 from forensic.phrasing import path_text
 from forensic.render.formats import SUFFIXES, Format
 from forensic.scanning.options import ScanOptions
@@ -56,8 +57,8 @@ def run_batch(
         scoring = partial(on_cluster, address=scheduler, say=say)
     _check_folders(archive, out)
     options = anchored(options)
-    job = Job(archive.resolve(), options, form, recipe_of(options, form))
-    listing = walk(job.archive, partial(is_output, out.resolve()), lambda found: progress(found, None))
+    job = Job(real_path(archive), options, form, recipe_of(options, form))
+    listing = walk(job.archive, partial(is_output, real_path(out)), lambda found: progress(found, None))
     if not (listing.captures or listing.failed):
         example = next((f" ({path_text(path)}: {cause})" for path, cause in listing.skipped.items()), "")
         raise InputError(f"{archive}: no capture in this folder{example}")

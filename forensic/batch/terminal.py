@@ -12,9 +12,9 @@ from rich.text import Text
 
 from forensic.batch.layout import REPORTS, table_name
 from forensic.batch.run import Totals
-from forensic.phrasing import some
+from forensic.phrasing import counted, some
 from forensic.render.listing import labelled
-from forensic.render.phrases import counted, credit, score_text, shortened
+from forensic.render.phrases import credit, score_text, shortened
 from forensic.triage.printable import printable
 
 _MOST_SKIPPED = 3

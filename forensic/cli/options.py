@@ -12,8 +12,9 @@ import typer
 
 from forensic.cli.option_groups import with_options
 from forensic.errors import InputError
+from forensic.scanning.allow_lists import allow_entries
 from forensic.scanning.options import Engine, ScanOptions
-from forensic.scanning.settings import allow_entries, load_settings, parse_networks
+from forensic.scanning.settings import load_settings, parse_networks
 from forensic.typed import parse_bound
 
 Inputs = Annotated[

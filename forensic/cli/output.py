@@ -1,6 +1,5 @@
 """Where a result goes, which is never over an input."""
 
-import os
 import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
@@ -9,6 +8,7 @@ from typing import BinaryIO
 
 from forensic.drafts import check_writable, whole_file
 from forensic.errors import InputError
+from forensic.paths import real_path
 
 
 def check_destination(destination: Path | None, inputs: Iterable[Path]) -> None:
@@ -18,7 +18,7 @@ def check_destination(destination: Path | None, inputs: Iterable[Path]) -> None:
     check_writable(destination)
     if destination.is_dir():
         raise InputError(f"{destination} is a folder; name a file")
-    if not Path(os.path.realpath(destination)).parent.is_dir():
+    if not real_path(destination).parent.is_dir():
         raise InputError(f"{destination}: its folder does not exist")
     if not destination.is_file():
         return
@@ -30,7 +30,7 @@ def _holds_evidence(file: Path, inputs: Iterable[Path]) -> bool:
     from forensic.inputs.sources import Content, examine
     from forensic.tables.storage import is_case
 
-    in_case = is_case(file.resolve().parent) and any(path.resolve() == file.resolve().parent for path in inputs)
+    in_case = is_case(real_path(file).parent) and any(real_path(path) == real_path(file).parent for path in inputs)
     return in_case or examine(file).content is not Content.OTHER
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from forensic.paths import real_path
 from forensic.triage.printable import printable
 
 if TYPE_CHECKING:
@@ -93,8 +94,8 @@ def _chosen(paths: list[Path] | None) -> tuple[list[Rule], dict[str, list[str]]]
     from forensic.misuse.loading import load_rules
 
     loaded = load_rules(paths or ())
-    files = {file.resolve() for file in rule_files(paths or [RULES])}
-    rules = [rule for rule in loaded.rules if rule.document.path.resolve() in files]
+    files = {real_path(file) for file in rule_files(paths or [RULES])}
+    rules = [rule for rule in loaded.rules if real_path(rule.document.path) in files]
     return rules, dict(loaded.skipped)
 
 

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from forensic.errors import InputError, blaming
+from forensic.paths import real_path
 
 _SUFFIXES = (".yml", ".yaml")
 _SECTIONS_OF_KEYWORDS = ("logsource", "correlation", "sshids")
@@ -50,7 +52,7 @@ def _at_line(path: Path, line: int, cause: object) -> InputError:
 
 
 def rule_files(paths: Iterable[Path]) -> list[Path]:
-    """Each file once. Within folders, hidden files and folders such as `.github` are passed over."""
+    """Each file once. Within folders, links are followed, and what is hidden, such as `.github`, is passed over."""
     files: dict[Path, Path] = {}
     for path in paths:
         found = [path]
@@ -58,9 +60,9 @@ def rule_files(paths: Iterable[Path]) -> list[Path]:
             found = sorted(_files_in(path))
             if not found:
                 raise InputError(f"{path}: no .yml or .yaml rule files in this folder")
-        root = path.resolve()
+        real_folder = cache(real_path)
         for file in found:
-            files.setdefault(root.joinpath(*file.parts[len(path.parts) :]), file)
+            files.setdefault(real_folder(file.parent) / file.name if file != path else real_path(file), file)
     return list(files.values())
 
 
@@ -68,9 +70,14 @@ def _files_in(folder: Path) -> Iterator[Path]:
     def refuse(failure: OSError) -> None:
         raise failure
 
+    walked = set()
     with blaming():
-        for parent, folders, names in os.walk(folder, onerror=refuse):
-            folders[:] = [name for name in folders if not name.startswith(".")]
+        for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+            if (real := real_path(Path(parent))) in walked:
+                folders.clear()
+                continue
+            walked.add(real)
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
             yield from (Path(parent, name) for name in names if name.lower().endswith(_SUFFIXES) and name[0] != ".")
 
 

@@ -12,9 +12,9 @@ from rich.text import Text
 from forensic.anomaly.engine import WORTH_A_GLANCE
 from forensic.anomaly.wording import worded
 from forensic.behaviour.profile import Profile, Service
-from forensic.phrasing import lasting, some
+from forensic.phrasing import counted, lasting, some
 from forensic.render.listing import Amount, in_bytes, labelled, listing
-from forensic.render.phrases import counted, how_judged, known_as, period, score_text
+from forensic.render.phrases import how_judged, known_as, period, score_text
 from forensic.render.timeline import folded, timeline
 from forensic.triage.explanation import Explanation
 from forensic.triage.printable import printable

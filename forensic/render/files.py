@@ -6,8 +6,9 @@ import polars as pl
 from rich.console import RenderableType
 from rich.text import Text
 
+from forensic.phrasing import counted
 from forensic.render.listing import in_bytes
-from forensic.render.phrases import counted, frame_places
+from forensic.render.phrases import frame_places
 from forensic.tables.case import Case
 from forensic.triage.printable import printable
 from forensic.triage.report import CaptureSummary

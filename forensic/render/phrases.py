@@ -7,12 +7,8 @@ from itertools import groupby
 from pathlib import PurePath
 
 from forensic.findings import Finding
-from forensic.phrasing import lasting, some
+from forensic.phrasing import counted, lasting, some
 from forensic.triage.report import Analysis, CaptureSummary, Evidence, Node, Report, counts_against
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def score_text(score: float) -> str:

@@ -9,11 +9,10 @@ from rich.cells import cell_len
 from rich.console import Console, Group, RenderableType
 from rich.text import Text
 
-from forensic.phrasing import lasting, some
+from forensic.phrasing import counted, lasting, some
 from forensic.render.grid import GAP, Cell, Grid
 from forensic.render.phrases import (
     authors_of,
-    counted,
     credit,
     how_judged,
     known_as,

@@ -7,8 +7,9 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from forensic.findings import RuleCredit
+from forensic.phrasing import counted
 from forensic.render.grid import GAP, Grid
-from forensic.render.phrases import counted, extent, frame_places, peers
+from forensic.render.phrases import extent, frame_places, peers
 from forensic.triage.report import CaptureSummary, Evidence, Node, counts_against
 
 _MOST_FRAMES = 3

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import polars as pl
 
-from forensic.drafts import drafts_for, publish
+from forensic.drafts import check_writable, drafts_for, publish
 from forensic.errors import InputError, blaming
 from forensic.inputs import Progress
 from forensic.inputs.contents import read_files, with_files
 from forensic.inputs.rereading import sources_of_packets
 from forensic.inputs.sources import captures_among
+from forensic.paths import real_path
 from forensic.tables.case import Case
 from forensic.tables.manifest import Format, read_manifest
 from forensic.tables.masking import masked
@@ -48,9 +49,10 @@ def _check_folder(folder: Path, inputs: Sequence[Path], keep: bool) -> None:
     for needed in (folder, folder / SHELF) if keep else (folder,):
         if needed.exists() and not needed.is_dir():
             raise InputError(f"{needed} is a file, and a folder is needed there")
-    if any(path.is_dir() and folder.resolve().is_relative_to(path.resolve()) for path in inputs):
+        check_writable(needed)
+    if any(path.is_dir() and real_path(folder).is_relative_to(real_path(path)) for path in inputs):
         raise InputError(f"{folder} is inside an input folder; choose another")
-    if held := next((path for path in inputs if path.is_file() and path.resolve().parent == folder.resolve()), None):
+    if held := next((path for path in inputs if path.is_file() and real_path(path).parent == real_path(folder)), None):
         raise InputError(
             f"{folder} holds the input {held.name}, and a scan of it would then see only the table; choose another"
         )

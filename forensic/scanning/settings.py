@@ -1,26 +1,20 @@
-"""The optional `sshids.toml`, and the lists that it and the command line name."""
+"""The optional `sshids.toml`, and the local networks that it or the command line names."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from ipaddress import IPv4Network, IPv6Network, ip_network
-from itertools import zip_longest
 from pathlib import Path
 
 from forensic.errors import InputError
-from forensic.scanning.options import DEFAULT_THRESHOLD, Entry, ScanOptions
-from forensic.typed import heading_key, read_typed_text, table_rows
+from forensic.paths import typed_path
+from forensic.scanning.allow_lists import allow_entries
+from forensic.scanning.options import DEFAULT_THRESHOLD, ScanOptions
+from forensic.typed import read_typed_text
 
 DEFAULT_SETTINGS = Path("sshids.toml")
 
 _LISTS = ("allow", "allow-list", "ioc", "local-net", "rules")
-_RULE_NAME = re.compile(r"(?i)(?!(..-){5,7}..$)(rule:)?[\w-]+")  # and not a link address
 _SINGLES = ("baseline", "model", "threshold")
-_TERM_COLUMNS = {
-    **dict.fromkeys(("entry", "allow", "actor", "source", "src", "address", "ip", "ip address", "mac", "network"), ""),
-    **dict.fromkeys(("cidr", "domain", "rule", "behaviour", "behavior"), ""),
-    **dict.fromkeys(("target", "to", "destination", "dst"), "to:"),
-}
-_REMARK_COLUMN = re.compile(r"(comment|note|remark|reason|description|name|owner|ticket|date|added( \w+)?)s?")
 
 
 def load_settings(path: Path | None) -> ScanOptions:
@@ -41,7 +35,7 @@ def load_settings(path: Path | None) -> ScanOptions:
         return [str(each).strip() for each in values]
 
     def paths(key: str) -> tuple[Path, ...]:
-        return tuple(path.parent / Path(text).expanduser() for text in texts(key))
+        return tuple(path.parent / typed_path(text) for text in texts(key))
 
     return ScanOptions(
         threshold=float(threshold),
@@ -55,18 +49,6 @@ def load_settings(path: Path | None) -> ScanOptions:
     )
 
 
-def allow_entries(texts: Iterable[str], origin: str, files: Iterable[Path]) -> tuple[Entry, ...]:
-    entries = [entry for text in texts for entry in _entries(text, origin)]
-    for file in files:
-        lines = read_typed_text(file).split("\n")
-        if (first := _heading_line(lines)) is not None:
-            entries += _table_entries(lines, first, file)
-            continue
-        for number, line in enumerate(lines, 1):
-            entries += _entries(line, f"{file}, line {number}", file)
-    return tuple(entries)
-
-
 def parse_networks(texts: Iterable[str], origin: str) -> tuple[IPv4Network | IPv6Network, ...]:
     try:
         return tuple(ip_network(word, strict=False) for text in texts for word in re.findall(r"[^,;\s]+", text))
@@ -74,52 +56,15 @@ def parse_networks(texts: Iterable[str], origin: str) -> tuple[IPv4Network | IPv
         raise InputError(f"{origin}: {failure}") from failure
 
 
-def _entries(line: str, origin: str, file: Path | None = None) -> list[Entry]:
-    parts = (part.strip().strip("\"'").strip() for part in re.split("[,;]", line.partition("#")[0]))
-    texts = [part for part in parts if part]
-    lone_terms = [text for text in texts if len(text.split()) == 1]
-    rules = [text for text in lone_terms if _RULE_NAME.fullmatch(text)]
-    # A spreadsheet's row of address and rule would otherwise turn the rule off for every machine.
-    if 0 < len(rules) < len(lone_terms):
-        raise InputError(
-            f"{origin}: {line.strip()!r} is ambiguous; join its terms with spaces, "
-            f"or give {rules[0]!r} a line of its own to allow it everywhere"
-        )
-    return [Entry(text, origin, file) for text in texts]
-
-
-def _heading_line(lines: list[str]) -> int | None:
-    """It may stand below a title, but not below an address or a domain."""
-    for place, line in enumerate(text.partition("#")[0] for text in lines):
-        if any(heading_key(name.strip()) in _TERM_COLUMNS for name in re.split(r'[,;\t|"]', line)):
-            return place
-        if re.search(r"\w[.:]\w", line):
-            break
-    return None
-
-
-def _table_entries(lines: list[str], first: int, file: Path) -> Iterator[Entry]:
-    """A row is one entry, for which all its terms must hold."""
-    (_, headings), *rows = table_rows(lines, first, file)
-    for number, cells in rows:
-        terms, origin = [], f"{file}, line {number}"
-        for heading, cell in zip_longest(map(heading_key, headings), cells, fillvalue=""):
-            if cell and heading in _TERM_COLUMNS:
-                terms.append(_TERM_COLUMNS[heading] + cell.removeprefix(_TERM_COLUMNS[heading]))
-            elif cell and not _REMARK_COLUMN.fullmatch(heading):
-                # It may be meant to narrow the entry, as a port would.
-                raise InputError(f"{origin}: {cell!r} is in no column such as actor, target, domain, rule or comment")
-        if terms:
-            yield Entry(" ".join(terms), origin, file)
-
-
 def _parse(path: Path) -> dict[str, object]:
     import tomllib
 
     try:
         written = tomllib.loads(read_typed_text(path))
-    except tomllib.TOMLDecodeError as failure:
+    except ValueError as failure:
         raise InputError(f"{path}: not valid TOML: {failure}") from failure
+    except RecursionError as failure:
+        raise InputError(f"{path}: it is nested too deeply") from failure
     settings = {key.lower().replace("_", "-"): value for key, value in written.items()}
     if len(settings) < len(written):
         raise InputError(f"{path}: a setting is given twice, in different spellings")

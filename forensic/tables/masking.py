@@ -69,6 +69,10 @@ def _by_place(frame: pl.DataFrame, table: str, name: str) -> pl.Series:
             text = pl.when(column("raw_uri").str.contains(ESCAPED_AMPERSAND)).then(column("raw_uri")).otherwise(text)
         case "http", "username":  # a token, sent with no password or a dummy
             whole = text.str.contains(r"^[\w+/=-]{20,}$") & text.str.contains(r"\d")
+        case "files", "filename" if "location" in frame:  # it may be the end of the URL, decoded
+            ends_in_secret = _embedded(frame["location"], {}).str.contains(f"{MASK}[^/]*$")
+            is_from_url = column("location").str.ends_with(text) | column("location").str.contains("%[^/]*$")
+            whole = is_from_url & ends_in_secret
         case "http", "request_body":  # Zeek gives the parts of a form without their names
             whole = column("other_headers").str.contains(SECRET_PART)
     kept = text.str.replace(f"(?i)^({lead}).+", f"${{1}}{HIDDEN}") if lead else text

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from forensic.drafts import drafts_for, publish
 from forensic.errors import InputError, blaming
+from forensic.paths import real_path
 from forensic.tables.case import Case
 from forensic.tables.manifest import (
     MARK,
@@ -61,12 +62,12 @@ def _replaceable(folder: Path, names: list[str], inputs: list[Path]) -> set[str]
         raise InputError(f"{folder} is a file; a case is saved in a folder")
     listed = read_manifest(folder).files if is_case(folder) else None
     ours = {name for name, sha256 in (listed or {}).items() if _is_unchanged(folder / name, sha256)}
-    read = {path.resolve() for path in inputs}
+    read = {real_path(path) for path in inputs}
     for name in sorted({*names, *ours, NAME}):
         file = folder / name
         if not (file.exists() or file.is_symlink()):
             continue
-        if file.resolve() in read or folder.resolve() in read:
+        if real_path(file) in read or real_path(folder) in read:
             raise InputError(f"{file} is an input and will not be overwritten; choose another folder")
         if name not in ours and (name != NAME or listed is None):
             raise InputError(f"{file} is not as sshids wrote it and will not be overwritten; choose another folder")

@@ -77,6 +77,22 @@ def test_a_read_only_place_is_refused_before_the_work(tmp_path, name, out):
 
 
 @needs_permissions
+def test_files_that_cannot_be_kept_leave_the_earlier_table(tmp_path):
+    (tmp_path / "files").mkdir(0o555)
+    done = ending("extract", SAMPLES / "office-intrusion.pcap", "--keep", "--out", tmp_path, before=UNPRIVILEGED)
+    assert done == (2, f"sshids: {tmp_path}/files: permission denied\n")
+    assert list(contents(tmp_path)) == [tmp_path / "files"]
+
+
+@pytest.mark.parametrize("path", ["~nobody-at-all/rules", "loop", "a\\u0000b"])
+def test_a_path_that_leads_nowhere_is_named(tmp_path, path):
+    (tmp_path / "loop").symlink_to("loop")
+    (tmp_path / "sshids.toml").write_text(f'rules = "{path}"')
+    status, said = ending("scan", SMALL, cwd=tmp_path)
+    assert (status, said.count("\n"), said.startswith(f"sshids: {path[:2]}")) == (2, 1, True)
+
+
+@needs_permissions
 def test_a_pipe_may_be_named_as_the_output():
     status, said = ending("scan", SMALL, "--out", "/dev/fd/2", before=UNPRIVILEGED)
     assert (status, "node flagged" in said) == (0, True)

@@ -103,6 +103,13 @@ def test_a_part_is_complete_only_in_a_known_coding(tmp_path, coding, found):
     assert extracted(tmp_path, record([b">" + request], 80), "flaw") == [found]
 
 
+@pytest.mark.parametrize("uri", ["/reset-password/a9f8e7d6c5b4a3210", "/api/password=a9f%38", "/pwd/a9f8"])
+def test_a_secret_at_the_end_of_a_url_is_no_files_name(tmp_path, uri):
+    assert extracted(tmp_path, download(TOOL, uri), "filename") == [(TOOL, "<hidden 1>")]
+    named = download(TOOL, "/pwd/a9f8", headers={"Content-Disposition": "attachment; filename=a.exe"})
+    assert extracted(tmp_path, named, "filename") == [(TOOL, "a.exe")]
+
+
 def test_uploads_are_files_and_a_forms_other_fields_are_not(tmp_path):
     found = extracted(tmp_path, form(tool=TOOL, notes=NOTES), "filename", "sender", "uploaded", "complete")
     assert found == [(TOOL, "tool", CLIENT.ip, True, True), (NOTES, "notes", CLIENT.ip, True, True)]

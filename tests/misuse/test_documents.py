@@ -5,6 +5,7 @@ import re
 import pytest
 
 from forensic.errors import InputError
+from forensic.misuse.documents import rule_files
 from forensic.misuse.linking import load_files
 
 RULE = """title: Café
@@ -61,3 +62,13 @@ def test_it_means_what_the_clean_file_means(tmp_path, text):
 def test_a_slip_is_named(tmp_path, cause):
     with pytest.raises(InputError, match=cause):
         meaning(tmp_path, MISTYPED[cause])
+
+
+def test_linked_folders_are_followed_and_each_file_is_found_once(tmp_path):
+    for name in ("mine", "shared"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / f"{name}.yml").touch()
+    (tmp_path / "mine" / "linked").symlink_to("../shared")
+    (tmp_path / "shared" / "back").symlink_to("../mine")
+    for paths in ([tmp_path / "mine"], [tmp_path / "mine", tmp_path / "shared", tmp_path / "shared" / "shared.yml"]):
+        assert sorted(file.name for file in rule_files(paths)) == ["mine.yml", "shared.yml"]

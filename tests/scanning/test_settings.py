@@ -3,7 +3,8 @@ from ipaddress import ip_network
 import pytest
 
 from forensic.errors import InputError
-from forensic.scanning.settings import allow_entries, load_settings
+from forensic.scanning.allow_lists import allow_entries
+from forensic.scanning.settings import load_settings
 
 
 def test_paths_are_relative_to_the_file_and_windows_may_have_saved_it(tmp_path):
@@ -24,6 +25,8 @@ def test_paths_are_relative_to_the_file_and_windows_may_have_saved_it(tmp_path):
     [
         (b"alow = []", "no setting is called 'alow'"),
         (b"allow = 10.0.0.5", "not valid TOML.*line 1"),
+        (b"allow = " + b"[" * 2000, "nested too deeply"),
+        (b"threshold = " + b"1" * 5000, "not valid TOML"),
         (b"threshold = 80", "from 0 to 1"),
         (b"ioc = [1]", "text in quotes"),
         ("allow = []".encode("utf-16"), "UTF-8"),

@@ -20,6 +20,7 @@ from forensic.tables.case import Case, Health, InputFile
 from forensic.tables.frames import schema_of
 from forensic.tables.schemas import TABLES
 from forensic.tables.storage import is_case, load_case, save_case
+from forensic.tables.times import time_of
 from forensic.zeek.logs import read_logs
 
 FORMATS = ["parquet", "csv", "zeek"]
@@ -164,3 +165,8 @@ def test_no_character_acts_unseen(tmp_path, form, spelled):
     text = next(tmp_path.glob("dns.*")).read_text()
     assert spelled in text
     assert text.replace("\t", "").replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("microseconds", [-(1 << 63), (1 << 63) - 1])
+def test_any_number_in_an_edited_case_is_some_time(microseconds):
+    assert time_of(microseconds).year == (1000 if microseconds < 0 else 9000)

@@ -223,3 +223,9 @@ def test_unused_logs_are_named_in_plain_letters_beside_bad_lines(read):
         "Unreadable lines left out: 1, in file0.",
         "Logs that sshids does not use (2): a?b, unnamed.",
     )
+
+
+def test_a_files_log_without_a_name_is_known_by_its_fields(read):
+    record = {"ts": 1714554000.1, "fuid": "F1", "id.orig_h": "10.0.0.5", "id.resp_h": "10.0.0.6", "depth": 0}
+    case = read(json.dumps(record | {"source": "HTTP", "seen_bytes": 9, "md5": "a" * 32}) + "\n")
+    assert case.tables["files"].select("md5", "seen_bytes").rows() == [("a" * 32, 9)]

@@ -11,6 +11,7 @@ from typing import Literal
 
 from forensic.behaviour.windows.gathering import Spell
 from forensic.errors import InputError
+from forensic.paths import real_path, typed_path
 from forensic.triage.allowing import link_address
 from forensic.typed import heading_key, parse_time, read_typed_text, table_rows
 
@@ -50,11 +51,11 @@ def read_manifest(path: Path, zone: tzinfo = UTC) -> list[Listing]:
         if row["kind"].lower() in _NOT_TRAFFIC:
             continue
         listing = _listing(path.parent, row, zone, origin)
-        if earlier := listings.get(listing.path.resolve()):
+        if earlier := listings.get(real_path(listing.path)):
             if earlier.kind != listing.kind:
                 raise InputError(f"{origin}: {row['path']} is listed both as {earlier.kind} and as {listing.kind}")
             listing = replace(earlier, attackers=(*earlier.attackers, *listing.attackers))
-        listings[listing.path.resolve()] = listing
+        listings[real_path(listing.path)] = listing
     if not listings:
         raise InputError(f"{path}: the manifest lists no capture")
     return list(listings.values())
@@ -118,7 +119,7 @@ def _listing(folder: Path, row: dict[str, str], zone: tzinfo, origin: str) -> Li
     kind = _KINDS.get(row["kind"].lower())
     if kind is None:
         raise InputError(f"{origin}: the kind {row['kind']!r} is not attack, benign or unlabelled")
-    path = folder / Path(row["path"]).expanduser()
+    path = folder / typed_path(row["path"])
     if not row["path"] or not path.exists():
         raise InputError(f"{origin}: there is no file or folder {row['path']!r}")
     attackers = tuple(_spells(row, zone, origin))

@@ -18,7 +18,7 @@ FILES = Table(
         Column("server", Kind.ADDRESS, "The other"),
         Column("is_orig", Kind.FLAG, "The connection's originator sent it"),
         Column("uploaded", Kind.FLAG, "The client sent it"),
-        Column("filename", Kind.TEXT, "The name that it went by"),
+        Column("filename", Kind.TEXT, "The name that it went by", Secrecy.EMBEDDED),
         Column("location", Kind.TEXT, "Its URL without the query, or its path on the server", Secrecy.EMBEDDED),
         Column("mime_type", Kind.LABEL, "Its type, by its first bytes"),
         Column("seen_bytes", Kind.COUNT, "Bytes recovered, after decoding"),
