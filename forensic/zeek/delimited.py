@@ -22,10 +22,11 @@ def delimited_cuts(blocks: Iterable[bytearray], heading: Heading | None) -> Iter
     """One for each run of rows with one layout. A header may come again, as in logs joined with `cat`."""
     layout = Layout()
     if heading:
-        # Zeek and zeek-cut write quotation marks as they are.
-        quoted = heading.separator in ",;" or b'"' in heading.line
-        layout = Layout(heading.separator, fields=heading.fields, heading=heading.line.rstrip(b"\r"), quoted=quoted)
+        layout = Layout(heading.separator, fields=heading.fields, heading=heading.line.rstrip(b"\r"))
     for number, block in enumerate(blocks):
+        if layout.heading:
+            is_quoted = layout.from_spreadsheet or b'"' in layout.heading or _is_quoted_at_need(block, layout.separator)
+            layout = replace(layout, quoted=is_quoted)
         start = block.find(heading.line) if heading and number == 0 else 0
         for header in _headers(block, start):
             amended = layout
@@ -35,6 +36,13 @@ def delimited_cuts(blocks: Iterable[bytearray], heading: Heading | None) -> Iter
                 yield from _cut(memoryview(block)[start : header.start()], layout)
                 start, layout = header.end(), amended
         yield from _cut(memoryview(block)[start:], layout)
+
+
+def _is_quoted_at_need(block: bytearray, separator: str) -> bool:
+    """As a spreadsheet quotes, unlike zeek-cut, which writes quotation marks as they are. Zeek escapes a tab."""
+    gap = re.escape(separator).encode()
+    cells = re.findall(rb'%b"(?:((?:[^"\n\t]|"")*+)"(?=%b|\r?\n|\Z))?' % (gap, gap), block)
+    return bool(cells) and all(re.search(rb'[",]|%b' % gap, cell) for cell in cells)
 
 
 def _headers(block: bytearray, at: int) -> Iterator[re.Match[bytes]]:

@@ -72,12 +72,13 @@ def _came_before(rows: pl.DataFrame, seen: dict[object, list[pl.DataFrame]]) -> 
     """The same log may come twice, say compressed and not. One that is new is added to those seen."""
     times = rows["ts" if "ts" in rows else "starttime"].to_physical()
     alike = seen.setdefault((rows.height, times[0], times[-1]), [])
-    if alike and _sample(rows) in map(_sample, alike):
+    if any(_exact_columns(rows).equals(_exact_columns(earlier)) for earlier in alike):
         return True
     alike.append(rows)
     return False
 
 
-def _sample(rows: pl.DataFrame) -> str:
-    ends = rows[[0, rows.height // 2, -1]].select(sorted(column.name for column in rows if column.count()))
-    return repr(ends.with_columns(pl.col(pl.Float64).round(5)).rows())
+def _exact_columns(rows: pl.DataFrame) -> pl.DataFrame:
+    """Those that every layout of a log gives alike: JSON has more decimals, and leaves out what is never set."""
+    exact = rows.drop(pl.selectors.by_dtype(pl.Float64, pl.List(pl.Float64)) | pl.selectors.datetime())
+    return exact.select(sorted(column.name for column in exact if column.count()))

@@ -36,6 +36,10 @@ def why_unreadable(head: bytes) -> str | None:
         return "a log whose lines end in a lone carriage return; convert it with `tr '\\r' '\\n'`"
     if re.match(rb"(\xef\xbb\xbf)?\s*\[\s*\{", head) and b'"ts"' in head:
         return "a JSON array; write an object on each line, with `jq -c '.[]'`"
+    if re.match(rb"(\xef\xbb\xbf)?\s*\{\r?\n", head) and b'"ts"' in head:
+        return "JSON with objects spread over lines; write one on each line, with `jq -c .`"
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "UTF-16 text; save it as UTF-8"
     return None
 
 

@@ -11,7 +11,9 @@ from forensic.behaviour.facts import Facts
 from forensic.behaviour.windows.gathering import windows_of
 from forensic.behaviour.windows.peers import peers_of
 from forensic.inputs import read_case
-from samples.traffic import Capture, Host, dns, modbus
+from forensic.tables.masking import masked
+from forensic.tables.schemas import TABLES
+from samples.traffic import Capture, Host, dns, http, modbus
 from tests.anomaly.sites import ODD, SERVER, case_of, detectors, features_of, host_windows, office, probe
 from tests.cli.running import INTRUSION
 
@@ -83,6 +85,17 @@ def test_a_log_that_lacks_a_needed_column_is_said_to_be_left_aside(tmp_path):
     case = case_of(office(), tmp_path)
     report = detectors().report_on(replace(case, tables={"conn": case.tables["conn"].drop("conn_state")}))
     assert "The model left the conn table aside, as it lacks conn_state." in report.capture.notes
+
+
+def test_a_saved_cases_masks_are_not_taken_for_an_attacks_syntax(tmp_path):
+    capture = Capture()
+    for uri in ("/?token=a&password=b", "/", "/a"):
+        with capture.connect(ODD, SERVER, 80) as connection:
+            connection.exchange(http.request(uri), http.response())
+    case = case_of(capture, tmp_path)
+    saved = replace(case, tables=case.tables | {"http": masked(case.tables["http"], TABLES["http"])})
+    assert "<hidden" in saved.tables["http"]["uri"][0]
+    assert features_of(saved)[ODD.ip]["uri_syntax"] == features_of(case)[ODD.ip]["uri_syntax"] == 0
 
 
 def test_modbus_ranges_and_writes(tmp_path):

@@ -1,4 +1,6 @@
+import csv
 import gzip
+import io
 import json
 import random
 from datetime import UTC, datetime
@@ -104,6 +106,30 @@ def test_open_connections_and_copies_count_once(read):
     assert case.tables["conn"].height == 2
 
 
+def test_a_log_that_differs_in_one_value_is_no_copy(read):
+    rows = [row(second, query="a.test") for second in range(9)]
+    case = read(tsv("dns", rows), tsv("dns", [rows[0], rows[1] | {"query": "b.test"}, *rows[2:]]))
+    assert (case.tables["dns"].height, case.health.notes) == (18, ())
+
+
+@pytest.mark.parametrize("separator", ",;|\t")
+def test_an_export_as_a_data_frame_writes_it(read, separator):
+    rows = [
+        row(0, query='say "a|b"', rtt="0 days 00:00:00.250000", answers=["a.test", "b.test"], TTLs=[1.0, 2.5]),
+        row(1, query="plain", rtt="1 days 01:01:01", answers=[], TTLs=[]),
+    ]
+    csv.writer(text := io.StringIO(), delimiter=separator).writerows([rows[0], *(each.values() for each in rows)])
+    assert read(text.getvalue()).tables["dns"].select("query", "rtt", "answers", "TTLs").rows() == [
+        ('say "a|b"', 0.25, ["a.test", "b.test"], [1.0, 2.5]),
+        ("plain", 90_061, [], []),
+    ]
+
+
+@pytest.mark.parametrize("query", ['"quoted"', '"open', '"a" and "b"', '""'])
+def test_zeek_cuts_quotation_marks_are_text(read, query):
+    assert read(table([row(query=query, qtype_name='A"')])).tables["dns"]["query"].to_list() == [query]
+
+
 def test_text_is_spelt_as_our_parser_spells_it(read):
     written = row(query=r"a\\b\x09\xc3\xa9\xff", answers=[r"x\x2cy", "\\x2d"], qtype_name="(empty)")
     as_json = row(1, query="a\\b\té\\xff", answers=["x,y", "-"], qtype_name="")
@@ -204,10 +230,16 @@ def test_damage_never_crashes_the_reader(read, seed):
 
 
 @pytest.mark.parametrize(
-    ("text", "advice"), [(table(conns(), ",").replace("\n", "\r"), "carriage return"), (json.dumps(conns()), "jq -c")]
+    ("saved", "advice"),
+    [
+        (table(conns(), ",").replace("\n", "\r").encode(), "carriage return"),
+        (table(conns(), ",").encode("utf-16"), "save it as UTF-8"),
+        (json.dumps(conns()).encode(), "jq -c"),
+        (json.dumps(conns()[0], indent=2).encode(), "jq -c"),
+    ],
 )
-def test_a_log_in_a_form_that_is_not_read_says_how_to_convert_it(tmp_path, text, advice):
-    (path := tmp_path / "conn").write_bytes(text.encode())
+def test_a_log_in_a_form_that_is_not_read_says_how_to_convert_it(tmp_path, saved, advice):
+    (path := tmp_path / "conn").write_bytes(saved)
     with pytest.raises(InputError, match=advice):
         read_case([path])
 

@@ -7,6 +7,7 @@ from forensic.behaviour.windows.features import Feature, How, Source, was_asked
 from forensic.behaviour.windows.rows import Array, Mask, Rows, paired
 from forensic.tables.codes import NULL
 from forensic.tables.grouping import Indices
+from forensic.tables.secret_patterns import MASK
 
 _PEER = "id.resp_h"
 _NO_SUCH_NAME = 3
@@ -89,7 +90,7 @@ def _page(rows: Rows) -> Indices:
 
 
 def _count_syntax(texts: pl.Series) -> pl.Series:
-    return texts.str.find_many(_SYNTAX).list.len()
+    return texts.str.replace_all(MASK, "").str.find_many(_SYNTAX).list.len()
 
 
 def _syntax_in_uri(rows: Rows) -> Array:

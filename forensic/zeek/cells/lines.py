@@ -197,21 +197,40 @@ def _unquoted(cell: Octets) -> Octets:
     return first(inner, size)
 
 
+@cython.cfunc
+@cython.nogil
+def _is_bracketed(cell: Octets) -> cython.bint:
+    """A list as a data frame or JSON writes it."""
+    return u8(cell, 0) == ord("[") and u8(cell, cell.size - 1) == ord("]") and u8(cell, 1) in b"]'\"0123456789"
+
+
+@cython.cfunc
+@cython.nogil
+def _bare(item: Octets) -> Octets:
+    item = trimmed(item)
+    item = after(item, u8(item, 0) in b"'\"")
+    return first(item, item.size - (u8(item, item.size - 1) in b"'\""))
+
+
 def items(block: memoryview, lists: Spans, earlier: Int, layout: Layout) -> tuple[bytes, Spans]:
     """Where each list ends, in 64 bits and after the `earlier` items, and the items."""
     text, count = whole(block), cython.declare(Int, len(lists))
     spans: cython.pointer[Span] = first_span(lists)
     kept = layout.unset.encode(), layout.empty.encode(), layout.set_separator.encode()
     unset, empty, separator = view_of(kept[0]), view_of(kept[1]), view_of(kept[2])
+    is_export: cython.bint = bool(layout.heading)
     ends: Buffer = Buffer(cython.NULL, 0, 0)
     found: Buffer = Buffer(cython.NULL, 0, 0)
     with cython.nogil:
         for row in range(count):
             rest = cell_in_turn(text, spans, row, count)
+            is_bracketed: cython.bint = is_export and _is_bracketed(rest)
+            if is_bracketed:
+                rest = part(rest, 1, rest.size - 2)
             more: cython.bint = rest.size > 0
             while more:
                 item = before(rest, u8(separator, 0))
-                add_span(cython.address(found), zeek_span(text, item, unset, empty))
+                add_span(cython.address(found), zeek_span(text, _bare(item) if is_bracketed else item, unset, empty))
                 more, rest = item.size < rest.size, after(rest, item.size + separator.size)
             append_int(cython.address(ends), earlier + found.size // cython.sizeof(Span))
     return taken(cython.address(ends)), as_spans(taken(cython.address(found)))

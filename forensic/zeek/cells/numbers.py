@@ -2,7 +2,18 @@
 
 import cython
 import numpy as np
-from cython.cimports.forensic.capture.wire import Int, Octets, after, digit, equals_nocase, find, part, trimmed, u8
+from cython.cimports.forensic.capture.wire import (
+    Int,
+    Octets,
+    after,
+    digit,
+    equals_nocase,
+    find,
+    part,
+    starts_with,
+    trimmed,
+    u8,
+)
 from cython.cimports.forensic.zeek.cells.spans import Span, cell_in_turn, first_span, whole
 from cython.cimports.libc.math import NAN, floor, isfinite, llround
 from cython.cimports.libc.stdlib import strtod
@@ -92,7 +103,19 @@ def _unusual_real(text: Octets, point: Int) -> cython.double:
         copy[at] = ord(".") if text.data[at] == point else text.data[at]
     copy[text.size] = 0
     value: cython.double = strtod(copy, cython.address(end))
-    return value if end == copy + text.size else NAN
+    return value if end == copy + text.size else 86_400 * value + _time_after_days(after(text, end - copy))
+
+
+@cython.cfunc
+@cython.nogil
+def _time_after_days(text: Octets) -> cython.double:
+    """The rest of an interval as pandas writes it: `0 days 00:00:01.5`."""
+    hours, minutes, seconds = _two_digits(text, 6, 23), _two_digits(text, 9, 59), _two_digits(text, 12, 59)
+    micros: Int = 0
+    if not starts_with(text, " days ") or min(hours, minutes, seconds) < 0:
+        return NAN
+    is_all: cython.bint = _fraction(text, 14, ord("."), cython.address(micros)) == text.size
+    return 3600 * hours + 60 * minutes + seconds + micros / 1e6 if is_all else NAN
 
 
 @cython.cfunc
