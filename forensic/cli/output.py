@@ -28,9 +28,13 @@ def check_destination(destination: Path | None, inputs: Iterable[Path]) -> None:
 
 def _holds_evidence(file: Path, inputs: Iterable[Path]) -> bool:
     from forensic.inputs.sources import Content, examine
+    from forensic.tables.manifest import NAME, SUFFIXES
+    from forensic.tables.schemas import TABLES
     from forensic.tables.storage import is_case
 
-    in_case = is_case(real_path(file).parent) and any(real_path(path) == real_path(file).parent for path in inputs)
+    real = real_path(file)
+    is_own = real.name == NAME or (real.stem in TABLES and real.suffix in SUFFIXES.values())
+    in_case = is_case(real.parent) and (is_own or real.parent in map(real_path, inputs))
     return in_case or examine(file).content is not Content.OTHER
 
 

@@ -11,10 +11,15 @@ from forensic.misuse.logsources import Origin
 from forensic.misuse.rules import Rule
 from forensic.misuse.summaries import placeholders
 
+_OPTIONAL_KEYS = ("level", "tags", "falsepositives", "sshids")  # Sigma allows any other key, so a slip passes
+
 
 def problems(rule: Rule) -> Iterator[str]:
     """One line for each, with file and line."""
     document = rule.document
+    for key in _OPTIONAL_KEYS:
+        for slip in get_close_matches(key, document.content, 1, 0.8) if key not in document.content else ():
+            yield str(document.fault(f"`{slip}` has no effect; did you mean `{key}`?", slip))
     for search in rule.searches[:1]:
         for column in search.columns:
             yield from _unknown(rule, [Origin(search.table)], column, "detection")

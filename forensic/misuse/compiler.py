@@ -5,6 +5,8 @@ https://github.com/SigmaHQ/sigma-specification/blob/main/specification/sigma-rul
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from ipaddress import ip_network
 from typing import Any
 from urllib.parse import unquote
 
@@ -83,6 +85,9 @@ def _field(table: str, columns: tuple[str, ...], value: types.SigmaType) -> Cond
             pieces = [str(value.number)]
         case _:
             pieces = [str(value)]
+    if kind is Kind.ADDRESS and len(pieces) == 1 and "/" in str(pieces[0]):  # `|cidr` was left out
+        with suppress(ValueError):
+            return Test(column, Op.CIDR, (ip_network(str(pieces[0])),))
     if kind in TEXT_KINDS or kind is Kind.TIME or not all(isinstance(piece, str) for piece in pieces):
         return join(False, _texts(columns, pieces, isinstance(value, types.SigmaCasedString), column))
     text = "".join(map(str, pieces)).lower()

@@ -124,6 +124,10 @@ def _in_lower_case(document: Document) -> Document:
 
     content = lowered(document.content)
     content |= {key: lowered(content[key]) for key in _SECTIONS_OF_KEYWORDS if isinstance(content.get(key), dict)}
+    if isinstance(detection := content.get("detection"), dict) and "condition" not in detection:
+        content["detection"] = {
+            "condition" if str(key).lower() == "condition" else key: value for key, value in detection.items()
+        }
     return replace(document, content=content)
 
 

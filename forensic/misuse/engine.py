@@ -33,6 +33,9 @@ def judge(rules: RuleSet, facts: Facts, begun: "Run | None" = None) -> Judgement
     in_part: dict[str, list[str]] = {}
     unsealed = []
     for rule in rules.rules:
+        if all(search.condition == NEVER for search in rule.all_searches):
+            skipped.setdefault("a value is not of its column's kind", []).append(rule.name)
+            continue
         lacking = run.lacking(rule)
         if not run.can_run(rule):
             if lacking:  # otherwise no input could meet it

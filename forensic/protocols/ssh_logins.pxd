@@ -15,6 +15,7 @@ ctypedef struct Logins:
     int32_t acceptance  # the size of the server's SERVICE_ACCEPT
     int32_t refusal  # the size of its USERAUTH_FAILURE
     int32_t request  # the size of the client's latest packet
+    int32_t turn  # all that it has sent since the server's last packet
     int32_t requests
     int32_t replies  # packets since that one
     int32_t refused
@@ -23,6 +24,7 @@ ctypedef struct Logins:
     uint8_t chaffs[2]  # it sends an IGNORE before each message
     uint8_t sent_chaff[2]
     uint8_t learning  # the reply in progress is the one that gave `refusal`
+    uint8_t is_cut  # that turn's segments are not whole packets
     uint8_t granted
     uint8_t obscure  # sizes tell nothing from here on
 

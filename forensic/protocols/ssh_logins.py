@@ -63,16 +63,21 @@ def _wire_size(logins: cython.pointer[Logins], payload: Int) -> Int:
 
 
 def note_packet(logins: cython.pointer[Logins], from_client: cython.bint, size: Int) -> cython.void:
-    """Where lengths are hidden, a segment stands for a packet."""
+    """Where lengths are hidden, a segment stands for a packet, unless it is of no size that a packet can have."""
     logins.volume[from_client] += size
     if logins.volume[0] > _SERVER_VOLUME or logins.volume[1] > _CLIENT_VOLUME:
         logins.granted = True
-    elif not logins.wrapping.block:
+    elif not logins.wrapping.block or (not from_client and size < _wire_size(logins, 1)):
         logins.obscure = True
     elif not (size := _without_chaff(logins, from_client, size)):
         return
     elif from_client:
-        logins.request, logins.replies, logins.learning = size, 0, False
+        if logins.replies:
+            logins.turn, logins.is_cut = 0, False
+        logins.turn += size
+        excess: Int = size - _wire_size(logins, 1)
+        logins.is_cut = logins.is_cut or excess < 0 or excess % logins.wrapping.block != 0
+        logins.request, logins.replies, logins.learning = logins.turn if logins.is_cut else size, 0, False
     elif logins.request and not logins.obscure:
         logins.requests += not logins.replies and 0 < logins.acceptance < logins.request
         _reconsider_grant(logins, size)

@@ -2,6 +2,7 @@
 
 import struct
 
+from benchmarks.fuzz.packets import block
 from forensic.inputs import read_case
 from samples.traffic import Capture, Host, dns, http, tls
 
@@ -26,12 +27,6 @@ def pcap(packets, link=ETHERNET, *, order="<", nanoseconds=False, modified=False
         header = struct.pack(order + "IIII", seconds, ticks, len(frame[:snap]), wire(frame))
         parts.append(header + bytes(8 * modified) + frame[:snap])
     return b"".join(parts)
-
-
-def block(kind, body, order="<"):
-    body += bytes(-len(body) % 4)
-    size = struct.pack(order + "I", len(body) + 12)
-    return struct.pack(order + "I", kind) + size + body + size
 
 
 def section(order="<"):

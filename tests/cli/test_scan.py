@@ -174,6 +174,12 @@ def test_no_output_overwrites_evidence(tmp_path):
     assert capture.read_bytes() == other.read_bytes() == CLEAN.read_bytes()
 
 
+def test_a_saved_case_is_not_overwritten_by_another_scans_report(tmp_path):
+    assert run("sshids", "export", CLEAN, "--out", tmp_path).returncode == 0
+    for name in ("case.json", "conn.parquet"):
+        assert_refused(run("sshids-scan", CLEAN, "-f", "json", "-o", tmp_path / name), "will not be overwritten")
+
+
 def test_a_period_is_judged_alone_and_shown_in_the_zone_asked_for():
     done = run("sshids-scan", INTRUSION, "--tz", "asia/tokyo", "--until", "2024-05-01T18:02")
     assert done.stdout.startswith("No node flagged")

@@ -4,9 +4,14 @@ import re
 
 import pytest
 
+from forensic.behaviour.facts import Facts
 from forensic.errors import InputError
+from forensic.inputs import read_case
+from forensic.misuse.checking import problems
 from forensic.misuse.documents import rule_files
+from forensic.misuse.engine import judge
 from forensic.misuse.linking import load_files
+from tests.cli.running import CLEAN
 
 RULE = """title: Café
 name: asked
@@ -36,7 +41,9 @@ SAVED = {
     "with CRLF": RULE.replace("\n", "\r\n"),
     "with blank rows and documents": "\n---\n" + RULE.replace("\n", "\n\n") + "---\n",
     "with capitals": re.sub(
-        r"\b(title|level|logsource|product|group-by|summary|high|zeek)\b", lambda w: w[0].title(), RULE
+        r"\b(title|level|condition(?=: chosen)|logsource|product|group-by|summary|high|zeek)\b",
+        lambda w: w[0].title(),
+        RULE,
     ),
 }
 MISTYPED = {
@@ -62,6 +69,20 @@ def test_it_means_what_the_clean_file_means(tmp_path, text):
 def test_a_slip_is_named(tmp_path, cause):
     with pytest.raises(InputError, match=cause):
         meaning(tmp_path, MISTYPED[cause])
+
+
+def test_a_network_needs_no_modifier(tmp_path):
+    plain, modified = (RULE.replace("query|endswith: .test", f"id.resp_h{how}: 10.2.0.0/16") for how in ("", "|cidr"))
+    assert meaning(tmp_path, plain) == meaning(tmp_path, modified)
+
+
+def test_a_misspelt_key_and_a_list_with_commas_are_pointed_out(tmp_path):
+    text = RULE.replace("level", "levl").replace("query|endswith: .test", "id.resp_p: 53, 5353")
+    (tmp_path / "rule.yml").write_text(text)
+    rules = load_files([tmp_path / "rule.yml"])
+    assert "line 12: `levl` has no effect; did you mean `level`?" in next(problems(rules.rules[0]))
+    notes = judge(rules, Facts(read_case([CLEAN]))).notes
+    assert notes == ["Skipped 1 rule (rule), because a value is not of its column's kind."]
 
 
 def test_linked_folders_are_followed_and_each_file_is_found_once(tmp_path):

@@ -57,6 +57,23 @@ def test_logins_are_inferred(tmp_path, suite, story):
     assert rows(play(tmp_path, session(suite, sizes)), "ssh", "auth_success", "auth_attempts") == [tuple(verdict)]
 
 
+def in_pieces(script, side, size):
+    return [
+        piece
+        for turn in script
+        for piece in ([side + turn[at : at + size] for at in range(1, len(turn), size)] if turn[:1] == side else [turn])
+    ]
+
+
+@pytest.mark.parametrize("suite", SUITES, ids=lambda suite: (suite[0] + b" " + suite[1]).decode())
+@pytest.mark.parametrize("size", [1, 7])
+def test_small_segments_hide_no_guess_and_invent_no_login(tmp_path, suite, size):
+    script = session(suite, [*SERVICE, *PROBE, *GUESS * 3])
+    assert rows(play(tmp_path, in_pieces(script, b">", size)), "ssh", "auth_success", "auth_attempts") == [(False, 3)]
+    verdict = rows(play(tmp_path, in_pieces(script, b"<", size)), "ssh", "auth_success", "auth_attempts")
+    assert verdict in ([(False, 3)], [(None, None)])
+
+
 def test_compression_leaves_the_verdict_open(tmp_path):
     case = play(tmp_path, session(SUITES[2], [*SERVICE, *PROBE, *GUESS], b"zlib"))
     assert rows(case, "ssh", "auth_success", "auth_attempts") == [(None, None)]
