@@ -17,6 +17,8 @@ from forensic.tables.codes import NULL, codes_of
 from forensic.tables.grouping import Indices
 from forensic.tables.times import microseconds_of
 
+_FEW_IF_ONE_IN = 8  # rows; coding their whole column would not pay
+
 
 class Columns:
     """Whole columns in the forms that events need, each made once."""
@@ -40,11 +42,16 @@ class Columns:
             self._series[table, names] = first.rechunk()
         return self._series[table, names]
 
-    def codes(self, table: str, names: tuple[str, ...], as_text: bool) -> Indices:
+    def codes(self, table: str, names: tuple[str, ...], as_text: bool, rows: Indices) -> Indices:
+        def coded(values: pl.Series) -> Indices:
+            return codes_of(values.cast(pl.String) if as_text else values)
+
         if (table, names, as_text) not in self._codes:
             values = self.series(table, names)
-            self._codes[table, names, as_text] = codes_of(values.cast(pl.String) if as_text else values)
-        return self._codes[table, names, as_text]
+            if len(rows) < len(values) // _FEW_IF_ONE_IN:
+                return coded(values.gather(rows)).copy()  # Polars lends it read-only
+            self._codes[table, names, as_text] = coded(values)
+        return self._codes[table, names, as_text].take(rows)
 
 
 # A field's name, or else what gives the candidate fields in each table; the first that is not null counts.
@@ -105,11 +112,10 @@ class Events:
         codes = np.full(len(self), NULL)
         for place, (origin, names) in enumerate(zip(self.origins, self.names(wanted), strict=True)):
             if names:
-                column = self.columns.codes(origin.table, names, as_text)
                 if len(self.origins) == 1:
-                    return column.take(self.row)
+                    return self.columns.codes(origin.table, names, as_text, self.row)
                 own = self.origin == place
-                codes[own] = column.take(self.row[own])
+                codes[own] = self.columns.codes(origin.table, names, as_text, self.row[own])
         return codes
 
     def values(self, wanted: Field) -> pl.Series:

@@ -47,7 +47,10 @@ def _of_connections(flows: pl.DataFrame, _facts: Facts) -> pl.Series:
 def _of_messages(messages: pl.DataFrame, facts: Facts) -> pl.Series:
     if not facts.has("conn", NUMBER.name):
         return pl.Series(np.full(messages.height, -1))
-    return pl.Series(places_in(_keys(facts.frame("conn", ENDS)[by_channel(facts, "conn").firsts()]), _keys(messages)))
+    flows, firsts = facts.frame("conn", ENDS), by_channel(facts, "conn").firsts()
+    # Scans make most channels, on ports that carry no such message.
+    channels = np.flatnonzero(np.isin(codes_of(flows[PORT].gather(firsts)), codes_of(messages[PORT])))
+    return pl.Series(np.append(channels, -1)[places_in(_keys(flows[firsts[channels]]), _keys(messages))])
 
 
 def _of_bursts(bursts: pl.DataFrame, facts: Facts) -> pl.Series:
