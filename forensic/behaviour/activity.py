@@ -21,7 +21,7 @@ def activity_of(addresses: Collection[str], facts: Facts, periods: int) -> dict[
     if not addresses or start is None or end is None:
         return {}
     length = max((end - start).total_seconds() * 1e6, 1)
-    period = ((pl.col("ts") - start).dt.total_microseconds() * periods / length).cast(pl.Int32).clip(0, periods - 1)
+    period = ((pl.col("ts") - start).dt.total_microseconds() * periods / length).clip(0, periods - 1).cast(pl.Int32)
     wanted = pl.Series(list(addresses), dtype=pl.Categorical).implode()
     moments = [
         facts.frame(table, ["ts", column]).filter(pl.col(column).is_in(wanted)).select(address=column, period=period)

@@ -154,6 +154,7 @@ class Reader:
         """Gives how much of the data need not be kept. So many bytes at its start came in earlier segments."""
         session, direction = cython.address(talk.session), talk.directions + sender
         done: Int = 0
+        switched_at: Int = -1
         while done < data.size:
             if not talk.parser and not self._recognise(session.flow, sender, after(data, done)):
                 # An earlier scrap, such as a keep-alive byte, must not hide a message that starts this segment.
@@ -181,6 +182,10 @@ class Reader:
             done += used
             if session.switched:
                 self._dismiss_parser(talk)
+                if done == switched_at:  # a parser that knows these bytes but gives them back would do so for ever
+                    self._misframed += 1
+                    return data.size
+                switched_at = done
             elif not used:
                 break
         direction.to_skip = max(0, done - data.size)

@@ -14,6 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
+from forensic.behaviour.activity import activity_of
+from forensic.behaviour.facts import Facts
 from forensic.errors import InputError
 from forensic.tables import table_files
 from forensic.tables.case import Case, Health, InputFile
@@ -170,3 +172,8 @@ def test_no_character_acts_unseen(tmp_path, form, spelled):
 @pytest.mark.parametrize("microseconds", [-(1 << 63), (1 << 63) - 1])
 def test_any_number_in_an_edited_case_is_some_time(microseconds):
     assert time_of(microseconds).year == (1000 if microseconds < 0 else 9000)
+
+
+def test_a_row_far_outside_an_edited_cases_span_counts_at_its_edge():
+    case = Case({"conn": dns(["a"], ts=WHEN.replace(year=1))}, replace(HEALTH, end=WHEN))
+    assert activity_of(["10.0.0.1"], Facts(case), 3) == {"10.0.0.1": [1, 0, 0]}
