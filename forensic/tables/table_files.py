@@ -50,7 +50,7 @@ def read_table(file: Path, kinds: Kinds, form: Format) -> pl.DataFrame:
     try:
         rows = {"parquet": _read_parquet, "csv": _read_csv, "zeek": _read_zeek}[form](file, kinds)
         return rows.select(pl.col(name).cast(DTYPES[kind]) for name, kind in kinds.items())
-    except pl.exceptions.PolarsError as failure:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as failure:
         raise InputError(f"{file} does not hold the columns that its case.json lists") from failure
 
 
@@ -73,7 +73,7 @@ def _read_parquet(file: Path, kinds: Kinds) -> pl.DataFrame:
         table.validate(full=True)
     except (pa.ArrowException, OSError, UnicodeDecodeError) as failure:
         raise InputError(f"{file} is damaged: it is not readable as Parquet") from failure
-    return pl.DataFrame(table)
+    return pl.DataFrame(table.replace_schema_metadata())
 
 
 def _write_csv(rows: pl.DataFrame, kinds: Kinds, file: Path) -> None:

@@ -110,6 +110,11 @@ def test_a_secret_at_the_end_of_a_url_is_no_files_name(tmp_path, uri):
     assert extracted(tmp_path, named, "filename") == [(TOOL, "a.exe")]
 
 
+def test_a_name_in_a_character_set_that_cannot_be_is_kept_as_written(tmp_path):
+    name = "=?\u0130?q?a.exe?="
+    assert extracted(tmp_path, form(**{name: TOOL}), "filename") == [(TOOL, name)]
+
+
 def test_uploads_are_files_and_a_forms_other_fields_are_not(tmp_path):
     found = extracted(tmp_path, form(tool=TOOL, notes=NOTES), "filename", "sender", "uploaded", "complete")
     assert found == [(TOOL, "tool", CLIENT.ip, True, True), (NOTES, "notes", CLIENT.ip, True, True)]

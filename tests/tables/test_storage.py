@@ -19,6 +19,7 @@ from forensic.behaviour.facts import Facts
 from forensic.errors import InputError
 from forensic.tables import table_files
 from forensic.tables.case import Case, Health, InputFile
+from forensic.tables.columns import Kind
 from forensic.tables.frames import schema_of
 from forensic.tables.schemas import TABLES
 from forensic.tables.storage import is_case, load_case, save_case
@@ -177,3 +178,8 @@ def test_any_number_in_an_edited_case_is_some_time(microseconds):
 def test_a_row_far_outside_an_edited_cases_span_counts_at_its_edge():
     case = Case({"conn": dns(["a"], ts=WHEN.replace(year=1))}, replace(HEALTH, end=WHEN))
     assert activity_of(["10.0.0.1"], Facts(case), 3) == {"10.0.0.1": [1, 0, 0]}
+
+
+def test_parquet_metadata_that_is_not_text_does_no_harm(tmp_path):
+    pq.write_table(pa.table({"query": ["a"]}, metadata={b"\xff": b"\xff"}), tmp_path / "dns.parquet")
+    assert table_files.read_table(tmp_path / "dns.parquet", {"query": Kind.TEXT}, "parquet").rows() == [("a",)]

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from email.errors import HeaderParseError
+from email.errors import MessageError
 from email.header import decode_header, make_header
 from email.message import Message as Headers
 from email.parser import HeaderParser
@@ -25,7 +25,7 @@ _FREE_BOUNDARIES, _BYTES_A_BOUNDARY = 16, 32
 _BLANK_LINE = re.compile(rb"(?:\A|\n)\r?\n")
 _AFTER_BOUNDARY = re.compile(rb"(--)|[ \t]*\r?\n")
 # What the standard library raises on a parameter whose character set or numbering is nonsense.
-_BAD_PARAMETER = (HeaderParseError, LookupError, TypeError, ValueError)
+_BAD_PARAMETER = (MessageError, LookupError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)
