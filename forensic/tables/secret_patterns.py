@@ -44,6 +44,7 @@ _TOKEN_PREFIXES = (
 )
 _EDGE = r"(?:(?<![\w-])|(?<=%[0-9a-f]{2})|(?<=\\x0[9ad]))"  # before a token
 _SPACE = r"(?: |\+|%20)"
+_ESCAPED_LETTER = "%(?:[46][1-9a-f]|[57][0-9a])"
 _GRANTING = "token|key|secret|session|auth|reset|recover|verif|confirm|activat|invit|magic|unsubscribe"
 # A long run of letters and digits, which a name made of words or a file's name is not.
 _RANDOM = r"(?=[\w=-]*?(?:\d[a-z]++\d|\d{3}[a-z]))[\w=-]{16,}+(?![^/?#&;\s\"'])"
@@ -51,6 +52,10 @@ _RANDOM = r"(?=[\w=-]*?(?:\d[a-z]++\d|\d{3}[a-z]))[\w=-]{16,}+(?![^/?#&;\s\"'])"
 # A pattern is tried only on text that has its hint, which Polars looks for.
 PATTERNS = {
     f"{_WORDS}|(?:{_ENDINGS}|{_WHOLE})(?:[^a-z]|$)|auth": _NAMED,
+    # Only a name that is meant to go unnoticed has a letter escaped.
+    rf"{_ESCAPED_LETTER}[\w%.-]*=": (
+        rf"((?:^|[?&;])[\w%.-]{{0,60}}?{_ESCAPED_LETTER}[\w%.-]{{0,60}}+=)(?:{MASK}|[^&\s]++)",
+    ),
     "methodName": (r"(>(?:wp|metaWeblog|blogger|mt)\.\w++</(?:methodName|string)>)(?s:.+)",),  # names no parameter
     "&p=": (r"(\b(?:u|user|username|login)=[^&]{1,100}+&p=)[^&]++",),
     "@|%40": (r"(://|%3a%2f%2f)[^/\s?#]{1,300}(?=@)", r"(%3a%2f%2f)(?:(?!%2f|%3f)[^/\s?#&]){1,300}(?=%40)"),

@@ -20,6 +20,7 @@ HTTP = TABLES["http"]
         ("/r?to=%2Fa%3Ftoken%3Ds3%26x%3D1", "/r?to=%2Fa%3Ftoken%3D#%26x%3D1"),
         ('password="s3"', 'password="#"'),
         ("/a;jsessionid=s3", "/a;jsessionid=#"),
+        ("/a?%70assword=s3&a%5B%5D=%41", "/a?%70assword=#&a%5B%5D=%41"),
         ("http://bob:s3@site.test/", "http://#@site.test/"),
         ('{"user": "bob", "password": "s\\"3", "pin": 1234}', '{"user": "bob", "password": "#", "pin": #}'),
         ('<a><w:Password Type="t">s3</w:Password></a>', '<a><w:Password Type="t">#</w:Password></a>'),
