@@ -3,7 +3,7 @@
 import binascii
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from forensic.protocols.contents.spool import BLOCK_SIZE, Spool
 from forensic.protocols.contents.store import Flaw, Store
@@ -80,11 +80,6 @@ def _through_arrow(spool: Spool, codec: str) -> Iterator[bytes]:
         raise EOFError from failure
 
 
-def transfer_decoded(blocks: Iterable[bytes], coding: str) -> Iterable[bytes]:
-    decode = {"base64": _from_base64, "quoted-printable": _from_quoted_printable}.get(coding)
-    return decode(blocks) if decode else blocks
-
-
 def _from_base64(blocks: Iterable[bytes]) -> Iterator[bytes]:
     rest = b""
     for block in blocks:
@@ -107,3 +102,10 @@ def _from_quoted_printable(blocks: Iterable[bytes]) -> Iterator[bytes]:
         yield binascii.a2b_qp(rest[:whole])
         rest = rest[whole:]
     yield binascii.a2b_qp(rest)
+
+
+TRANSFER_DECODERS: dict[str, Callable[[Iterable[bytes]], Iterator[bytes]]] = {
+    "base64": _from_base64,
+    "quoted-printable": _from_quoted_printable,
+    **dict.fromkeys(("", "7bit", "8bit", "binary"), iter),
+}

@@ -13,12 +13,11 @@ from email.message import Message as Headers
 from email.parser import HeaderParser
 from email.policy import Compat32
 
-from forensic.protocols.contents.decoding import transfer_decoded
+from forensic.protocols.contents.decoding import TRANSFER_DECODERS
 from forensic.protocols.contents.spool import BLOCK_SIZE, Spool
 from forensic.protocols.contents.store import Flaw
 
 _DEEPEST = 16
-_KNOWN_CODINGS = ("", "7bit", "8bit", "binary", "base64", "quoted-printable")
 _LONGEST_FIELD = 2048  # the standard library takes quadratic time over some
 # A message may have so many boundaries, and one more for each so many bytes sent.
 _FREE_BOUNDARIES, _BYTES_A_BOUNDARY = 16, 32
@@ -42,11 +41,11 @@ class Part:
 
     @property
     def flaw(self) -> Flaw | None:
-        return None if self.coding in _KNOWN_CODINGS else Flaw.UNDECODED
+        return None if self.coding in TRANSFER_DECODERS else Flaw.UNDECODED
 
     @property
     def content(self) -> Iterable[bytes]:
-        return transfer_decoded(self.spool.blocks(self.start, self.end), self.coding)
+        return TRANSFER_DECODERS.get(self.coding, iter)(self.spool.blocks(self.start, self.end))
 
 
 class _ShortFields(Compat32):
