@@ -95,6 +95,8 @@ def _manifest(document: dict[str, Any]) -> Manifest:
         )
         for name, saved in document["tables"].items()
     }
+    if any(column.startswith(("^", "*")) for table in tables.values() for column in table.columns):
+        raise ValueError("a column's name is a pattern")  # as Polars would take it
     health = document["health"]
     start, end = (None if health[key] is None else _time(health[key]) for key in ("start", "end"))
     if not (files := tuple(map(_input_file, health["files"]))):

@@ -139,6 +139,7 @@ def test_a_full_disk_leaves_things_as_they_were(tmp_path, monkeypatch):
     ("name", "change", "cause"),
     [
         ("case.json", lambda data: json.dumps(json.loads(data) | {"sshids_case": 2}).encode(), "newer sshids"),
+        ("case.json", lambda data: data.replace(b'"query"', b'"^a$"'), "pattern"),
         ("case.json", lambda data: data[:60], "damaged"),
         ("case.json", lambda data: data.replace(b'"dns"', b'"../dns"'), "damaged"),
         ("case.json", lambda data: data.replace(b'"query"', b'"other"'), "does not hold the columns"),
